@@ -4,14 +4,26 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 from admob_pipeline import AdmobError, require_extra
 from admob_pipeline.cli.terminal import printable, show_config_warnings
+from admob_pipeline.version import VERSION
 from source_admob.config import mask
 
-HELP = "Load Google AdMob into DuckDB or Postgres, build tested marts, and see them on a dashboard."
-# Each is the function of that name in the module of that name, in `cli`.
-COMMANDS = ("login", "demo", "sandbox", "sync", "dashboard", "status", "report", "explain", "close", "verify")
+# Each command, with its line in `admob --help`. It is the function of that name in the module of that name, in `cli`.
+COMMANDS = {
+    "demo": "Run the whole job against a sandbox, with no account.",
+    "login": "Sign in to AdMob and write the config.",
+    "sync": "Read AdMob, load it, and build and test the marts.",
+    "status": "Show the warehouse's health.",
+    "dashboard": "Write the marts as one HTML file that works offline.",
+    "explain": "Say why revenue changed.",
+    "report": "Ask AdMob one question, with no warehouse.",
+    "close": "Write a month's workbook for finance.",
+    "verify": "Compare an export from AdMob's console with the warehouse.",
+    "sandbox": "Serve a made-up AdMob API on this machine.",
+}
 
 
 class _WithoutPandas:
@@ -43,12 +55,28 @@ def _run(arguments: list[str]) -> None:
     """Imports only the command that is asked for, since each has slow libraries of its own."""
     import typer
 
+    def show_version(is_asked: bool) -> None:
+        if is_asked:
+            print(f"admob {VERSION}")
+            raise typer.Exit
+
+    def admob(
+        version: Annotated[bool, typer.Option("--version", callback=show_version, help="Print the version.")] = False,
+    ) -> None:
+        """Load Google AdMob into DuckDB or Postgres, build tested marts, and get answers from them."""
+
     # Typer's own tracebacks can show local variables, and those hold secrets.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help=HELP)(lambda: None)
-    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        app.command()(getattr(import_module(f"admob_pipeline.cli.{name}"), name))
+    app.callback()(admob)
+    asked_for = next((argument for argument in arguments if not argument.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        command = getattr(import_module(f"admob_pipeline.cli.{name}"), name) if name == asked_for else _only_listed
+        app.command(name, short_help=summary)(command)
     app(arguments, prog_name="admob")
+
+
+def _only_listed() -> None:
+    """Stands for a command that this process names in its help and never runs."""
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from admob_pipeline.login.config_file import write_config
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, SCHEMAS, DuckDB, Warehouse, quote
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config
+from source_admob.config import clean
 
 # No other command gives an account this id, so it tells the demo's database from any other.
 ACCOUNT = Account("pub-1000000000000000", history_days=90)
@@ -50,8 +51,8 @@ def demo(
     now = datetime.now(UTC)
     with Sandbox([ACCOUNT], clock=lambda: now) as sandbox, scratch_folder() as folder, show_progress() as progress:
         first_day = sandbox.today() - timedelta(ACCOUNT.history_days)
-        config, google_ads = folder / "admob.json", folder / "google-ads.json"
-        write_config(config, sandbox.config(start_date=first_day.isoformat()))
+        config = clean(sandbox.config(start_date=first_day.isoformat()))
+        google_ads = folder / "google-ads.json"
         write_config(google_ads, stand_in_config(sandbox, start_date=first_day.isoformat()))
         plan = Plan(config, google_ads=(STAND_IN, google_ads))
 

@@ -5,10 +5,18 @@ from typing import Annotated
 
 import typer
 
-DEFAULT_CONFIG = Path("secrets/config.json")
+from admob_pipeline.config import DEFAULT_CONFIG as DEFAULT_CONFIG
+
 DEFAULT_DESTINATION = "admob.duckdb"
 
-ConfigOption = Annotated[Path, typer.Option("--config", metavar="FILE", help="The connector's JSON config.")]
+ConfigOption = Annotated[
+    Path,
+    typer.Option(
+        "--config",
+        metavar="FILE",
+        help="The connector's JSON config. Variables such as ADMOB_REFRESH_TOKEN fill in what it lacks.",
+    ),
+]
 DestinationOption = Annotated[
     str,
     typer.Option(

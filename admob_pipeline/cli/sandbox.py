@@ -10,7 +10,8 @@ import typer
 
 from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.cli.terminal import say
-from admob_pipeline.login.config_file import read_config, write_config
+from admob_pipeline.config import read_config_file
+from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.saved import logins_in
 from admob_sandbox import Account, Sandbox
 
@@ -54,7 +55,7 @@ def _settings_to_keep(path: Path) -> dict[str, Any]:
     if not expand_home(path).exists():
         return {}
     with suppress(AdmobError):
-        settings = read_config(path)
+        settings = read_config_file(path)
         logins = logins_in({key: settings.pop(key, "") for key in LOGIN_KEYS}).values()
         if logins and all(login["refresh_token"].startswith(TOKEN_PREFIX) for login in logins):
             return settings

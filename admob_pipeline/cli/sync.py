@@ -14,6 +14,7 @@ from admob_pipeline.cli.sync_run import Plan, run_sync
 from admob_pipeline.cli.terminal import say
 from admob_pipeline.cli.watch import watch
 from admob_pipeline.cli.webhook import alerting, webhook_url
+from admob_pipeline.config import load_config
 from admob_pipeline.warehouse import Warehouse
 
 
@@ -52,11 +53,11 @@ def sync(
         raise AdmobError("--streams names no stream. Leave it out to read the suggested ones.")
 
     google_ads = (_words(google_ads_command or ""), google_ads_config) if google_ads_config else None
-    plan = Plan(config, part_rows, names, refresh, transform, google_ads, drop_percent)
     warehouse = Warehouse.parse(destination)
     url = webhook_url(webhook) if webhook else None
 
     def sync_once() -> None:
+        plan = Plan(load_config(config), part_rows, names, refresh, transform, google_ads, drop_percent)
         with alerting(url, warehouse), show_progress() as progress:
             run_sync(plan, warehouse, progress)
             say(f"Synced to {warehouse}.")

@@ -1,18 +1,19 @@
 """One sync: load AdMob, load Google Ads if asked, then build and test the marts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.cli.progress import Progress
 from admob_pipeline.cli.terminal import say
+from admob_pipeline.config import read_config_file
 from admob_pipeline.health.facts import Options
 from admob_pipeline.health.runs import recorded_run
 from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.load.loader import Job, LoadResult, load
 from admob_pipeline.load.origin import claim_for_origin
 from admob_pipeline.load.source import Source, admob_source
-from admob_pipeline.login.config_file import clean_config, read_config
 from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
 
@@ -24,7 +25,8 @@ GOOGLE_ADS_STREAMS = (
 
 @dataclass(frozen=True)
 class Plan:
-    config_path: Path
+    config: dict[str, Any] = field(repr=False)
+    """As the connector understands it."""
     part_rows: int = Job.part_rows
     streams: tuple[str, ...] = ()
     refresh: bool = False
@@ -38,7 +40,7 @@ def run_sync(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult
     """Returns AdMob's load. A failure is raised only when everything else has been done."""
     options = Options(plan.streams, bool(plan.google_ads), plan.drop_percent)
     with warehouse.lock() as warehouse, recorded_run(warehouse, options) as run:
-        config = clean_config(plan.config_path)
+        config = plan.config
         run.sync_frequency_hours = config["sync_frequency_hours"]
         claim_for_origin(warehouse, config)
         job = Job(admob_source(config), RAW_SCHEMA, plan.streams, plan.refresh, plan.part_rows)
@@ -47,7 +49,7 @@ def run_sync(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult
         if plan.google_ads:
             command, path = plan.google_ads
             try:
-                source = Source("Google Ads", command, read_config(path), expand_home(path))
+                source = Source("Google Ads", command, read_config_file(path), expand_home(path))
                 # `--streams` names AdMob's streams, so a refresh of those leaves Google Ads as it is.
                 refresh = plan.refresh and not plan.streams
                 job = Job(source, GOOGLE_ADS_SCHEMA, GOOGLE_ADS_STREAMS, refresh, plan.part_rows, stamped=True)

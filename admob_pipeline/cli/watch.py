@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from admob_pipeline import AdmobError
+from admob_pipeline.config import load_config
 from admob_pipeline.load.failures import Failure
-from admob_pipeline.login.config_file import clean_config
 
 # The clock is read this often while waiting, so that a machine that slept catches up when it wakes.
 LONGEST_NAP_SECONDS = 60.0
@@ -17,7 +17,7 @@ LONGEST_NAP_SECONDS = 60.0
 
 def watch(sync_once: Callable[[], object], config_path: Path, say: Callable[..., None]) -> None:
     """Call `sync_once` every `sync_frequency_hours`, start to start. Returns after Ctrl-C or SIGTERM."""
-    hours, stops = clean_config(config_path)["sync_frequency_hours"], []
+    hours, stops = load_config(config_path)["sync_frequency_hours"], []
 
     def stop(number: int, _: object) -> None:
         stops.append(number)  # A library may swallow the interruption. This note outlasts that.
@@ -35,7 +35,7 @@ def watch(sync_once: Callable[[], object], config_path: Path, say: Callable[...,
             if stops:
                 break
             with suppress(AdmobError):  # The next run reports a broken config; the last schedule holds till then.
-                hours = clean_config(config_path)["sync_frequency_hours"]
+                hours = load_config(config_path)["sync_frequency_hours"]
             due = max(min(started, time.time()) + hours * 3600, time.time())
             say(f"Next sync at {datetime.fromtimestamp(due, UTC):%Y-%m-%d %H:%M:%S} UTC.")
             while (left := due - time.time()) > 0:

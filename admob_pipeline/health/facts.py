@@ -48,6 +48,8 @@ class Run(Struct):
     """The connector's own account of the read."""
     options: Options = Options()
     failures: tuple[Failure, ...] = ()
+    version: str | None = None
+    """Of this program. Runs before 0.3.0 recorded none."""
 
     def accounts(self, stream: str) -> dict[str, Any]:
         """What it read of each account in one stream."""

@@ -9,6 +9,7 @@ from msgspec import Struct
 from admob_pipeline.health.facts import GOOGLE_ADS, RECENT_RUNS, Anomaly, Facts, Freshness, Reconciliation, Run
 from admob_pipeline.health.freshness import attempts_at, is_retired, judge
 from admob_pipeline.load.failures import NO_RETRY, Failure, merged
+from admob_pipeline.version import VERSION
 
 FAILURE_ALERTS = ("consecutive_failures", "sync_failed")
 USUAL_FREQUENCY_HOURS = 4  # Until a run has recorded its own.
@@ -33,6 +34,7 @@ class Health(Struct):
     """Also the shape of `admob status --json`. Messages and names are plain text, and may hold any character."""
 
     healthy: bool
+    version: str
     checked_at: datetime
     max_age_hours: float
     alerts: list[Alert]
@@ -65,6 +67,7 @@ def assess(facts: Facts, now: datetime) -> Health:
     ]
     return Health(
         healthy=not alerts,
+        version=VERSION,
         checked_at=now,
         max_age_hours=max_age / HOUR,
         alerts=alerts,

@@ -14,13 +14,14 @@ import msgspec
 from admob_pipeline import AdmobError
 from admob_pipeline.health.facts import JSON_COLUMNS, KILLED, Options, Run, read_facts
 from admob_pipeline.load.failures import Failure, SyncFailedError
+from admob_pipeline.version import VERSION
 from admob_pipeline.warehouse import RAW_SCHEMA, RUNS_TABLE, DuckDB, Session, Warehouse, quote
 
 RUNS = quote(RAW_SCHEMA, RUNS_TABLE)
 COLUMNS = {
     "run_id": "text",
     **dict.fromkeys(["started_at", "finished_at"], "timestamptz"),
-    **dict.fromkeys(["status", "error"], "text"),
+    **dict.fromkeys(["status", "error", "version"], "text"),
     **dict.fromkeys(["duration_seconds", "sync_frequency_hours"], "double precision"),
     **dict.fromkeys(JSON_COLUMNS, "json"),
     "run_number": "bigint",  # It orders the runs, since a clock can be set back.
@@ -31,7 +32,8 @@ MAX_CAUSE_CHARACTERS = 4_000
 @contextmanager
 def recorded_run(warehouse: Warehouse, options: Options | None = None) -> Iterator[Run]:
     """Record the block as one run, which fails if the block raises. The caller holds the warehouse's lock."""
-    run, started = Run(str(uuid.uuid4()), datetime.now(UTC), "running", options=options or Options()), time.monotonic()
+    run = Run(str(uuid.uuid4()), datetime.now(UTC), "running", options=options or Options(), version=VERSION)
+    started = time.monotonic()
 
     def finish(failures: list[Failure]) -> None:
         run.failures = tuple(replace(failure, cause=_storable(failure.cause)) for failure in failures)

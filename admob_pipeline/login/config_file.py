@@ -1,4 +1,4 @@
-"""Reads the JSON config with the connector's own reader, and writes it."""
+"""Writes the JSON config."""
 
 import json
 import os
@@ -7,20 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import AdmobError, ConfigError, expand_home
-from source_admob import config as reader
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """The config as written."""
-    if not os.path.lexists(expand_home(path)):
-        raise ConfigError(f"There is no config at {path}. Check the path, or run `admob login`.")
-    return reader.read_config(expand_home(path))
-
-
-def clean_config(path: Path) -> dict[str, Any]:
-    """The config as the connector understands it, whose secrets are masked from now on."""
-    return reader.clean(read_config(path))
+from admob_pipeline import AdmobError, expand_home
 
 
 def write_config(path: Path, config: Mapping[str, Any]) -> None:

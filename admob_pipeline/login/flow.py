@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from admob_pipeline import AdmobError, expand_home
+from admob_pipeline.config import read_config_file
 from admob_pipeline.login import google, saved
 from admob_pipeline.login.client import Client, read_client, with_endpoints
-from admob_pipeline.login.config_file import read_config, write_config
+from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.consent import ask_consent
 
 
@@ -69,7 +70,7 @@ def log_in(client_path: Path, config_path: Path, *, open_browser: bool, say: Cal
 def _starting_config(path: Path, client: Client) -> tuple[dict[str, Any], dict[str, Any]]:
     """As written, with the client's servers, and as the connector understands it."""
     try:
-        config = read_config(path) if os.path.exists(expand_home(path)) else {}  # noqa: PTH110 - it never raises
+        config = read_config_file(path) if os.path.exists(expand_home(path)) else {}  # noqa: PTH110 - it never raises
         if "installed" in config or "web" in config or "private_key" in config:
             raise AdmobError(f"{path} is a file from Google Cloud, not a config.")
         config = with_endpoints(config, client, has_logins=bool(saved.logins_in(config)))

@@ -162,12 +162,12 @@ def test_a_run_that_is_cut_short_counts_as_failed(sandbox, config, tmp_path, sto
     assert error in run["error"]
 
 
-def test_a_broken_config_is_a_recorded_failure(config, tmp_path):
+def test_a_broken_config_leaves_no_run(config, tmp_path):
     config.write_text("{")
 
     assert admob("sync", "--config", config, "--destination", tmp_path / "admob.duckdb").returncode == 1
 
-    assert "isn't valid JSON" in status_json(tmp_path / "admob.duckdb")["runs"][0]["error"]
+    assert not (tmp_path / "admob.duckdb").exists()
 
 
 def test_an_unreachable_warehouse_is_posted(config, hook):

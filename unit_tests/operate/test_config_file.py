@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.login.config_file import clean_config, read_config, write_config
+from admob_pipeline.config import load_config, read_config_file
+from admob_pipeline.login.config_file import write_config
 from admob_pipeline.warehouse import Warehouse
 from source_admob.config import mask
 from source_admob.config.files import MAX_FILE_BYTES
@@ -16,7 +17,7 @@ LOGIN = {"client_id": "a", "client_secret": "b", "refresh_token": "c"}
 
 def cleaned(path, **settings):
     path.write_text(json.dumps(LOGIN | settings))
-    return clean_config(path)
+    return load_config(path)
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def path(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_config_is_read_as_editors_and_powershell_save_it(path, encoding):
     path.write_text('{"note": "Zoë"}\r\n', encoding=encoding)
-    assert read_config(path) == {"note": "Zoë"}
+    assert read_config_file(path) == {"note": "Zoë"}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_a_config_is_read_as_editors_and_powershell_save_it(path, encoding):
 def test_a_bad_config_is_explained_without_its_content(path, content, cause):
     path.write_bytes(content)
     with pytest.raises(AdmobError, match=cause) as raised:
-        read_config(path)
+        read_config_file(path)
     assert "hunter2" not in str(raised.value)
 
 
@@ -61,7 +62,7 @@ def test_an_impossible_frequency_is_refused_by_name(path, value):
         cleaned(path, sync_frequency_hours=value)
 
 
-@pytest.mark.parametrize("use", [read_config, lambda path: write_config(path, {}), Warehouse.parse])
+@pytest.mark.parametrize("use", [read_config_file, lambda path: write_config(path, {}), Warehouse.parse])
 def test_a_home_folder_that_does_not_exist_is_named(use):
     with pytest.raises(AdmobError, match="no home folder for ~no-such-user in"):
         use(Path("~no-such-user/file"))
@@ -96,7 +97,7 @@ def test_writing_through_a_link_changes_the_file_that_it_points_to(path, tmp_pat
 
 def test_a_newline_pasted_into_a_token_is_read_as_the_connector_reads_it(path):
     path.write_text(json.dumps(LOGIN).replace('"c"', '"c\n"'))
-    assert clean_config(path)["refresh_token"] == "c"
+    assert load_config(path)["refresh_token"] == "c"
 
 
 def test_secrets_are_masked_even_inside_a_string_of_json(path):

@@ -1,0 +1,56 @@
+"""The connector's config as the `admob` commands take it: a file, with the environment filling in what that lacks."""
+
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from admob_pipeline import ConfigError, expand_home
+from source_admob.config import CREDENTIALS, clean, load_manifest, read_config
+
+DEFAULT_CONFIG = Path("secrets/config.json")
+VARIABLE_PREFIX = "ADMOB_"
+
+
+def load_config(path: Path = DEFAULT_CONFIG, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The config as the connector understands it. Its secrets are masked from now on.
+
+    Only the default file may be missing: any other path was typed by the user, who expects it to be read.
+    `overrides` holds a command's own settings, which replace both the file's and the environment's.
+    """
+    variables = _from_environment()
+    is_optional = path == DEFAULT_CONFIG and any(key in variables for key in CREDENTIALS)
+    written = {} if is_optional and not os.path.lexists(path) else read_config_file(path)
+    lacking = {key: value for key, value in variables.items() if _is_blank(written.get(key))}
+    return clean({**written, **lacking, **(overrides or {})})
+
+
+def read_config_file(path: Path) -> dict[str, Any]:
+    """One file's content, as it was written."""
+    if not os.path.lexists(expand_home(path)):
+        advice = "Check the path, or run `admob login`."
+        if path == DEFAULT_CONFIG:
+            advice += " Without a file, set ADMOB_CLIENT_ID, ADMOB_CLIENT_SECRET and ADMOB_REFRESH_TOKEN."
+        raise ConfigError(f"There is no config at {path}. {advice}")
+    return read_config(expand_home(path))
+
+
+def child_environment() -> dict[str, str]:
+    """The environment for a child process, without this command's settings and the database's password."""
+    return {name: value for name, value in os.environ.items() if not name.startswith((VARIABLE_PREFIX, "PGPASSWORD"))}
+
+
+def _from_environment() -> dict[str, str]:
+    """Each key's variable is its name in capitals, as in ADMOB_START_DATE. An empty one counts as unset."""
+    values = {key: os.environ.get(VARIABLE_PREFIX + key.upper()) for key in _config_keys()}
+    return {key: value for key, value in values.items() if value and value.strip()}
+
+
+@cache
+def _config_keys() -> list[str]:
+    return list(load_manifest()["spec"]["connection_specification"]["properties"])
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

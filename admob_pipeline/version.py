@@ -1,0 +1,5 @@
+"""The installed version, which the three commands share."""
+
+from importlib.metadata import version
+
+VERSION = version("airbyte-source-admob")
