@@ -1,4 +1,4 @@
-"""Child processes and their scratch folders, neither of which outlives this process."""
+"""Child processes and their scratch folders. Neither outlives this process, and no child inherits our secrets."""
 
 import fcntl
 import os
@@ -6,26 +6,33 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from admob_pipeline import AdmobError
 
-PREFIX = "admob-scratch-"
-# Its input ends when the block does, or when the system closes it for us. Then it ends the group that it leads.
-GUARD = 'trap "" TERM HUP; read _; kill -s TERM 0; rm -rf -- "$0"; kill -s KILL 0'
+SCRATCH_PREFIX = "admob-scratch-"
+
+# Any ADMOB_ variable may be a credential, a webhook or a URL with a password, except for dbt's own settings.
+SECRET_PREFIXES = ("ADMOB_", "PGPASSWORD")
+DBT_SETTING_PREFIXES = ("ADMOB_DBT_", "ADMOB_DUCKDB_")
+
+# A shell that leads the child's process group, and waits for its own input to end. That happens when we close it, or
+# when the system does because we were killed. It then stops the group and removes the folder, which is its $0.
+GUARD_SCRIPT = 'trap "" TERM HUP; read _; kill -s TERM 0; rm -rf -- "$0"; kill -s KILL 0'
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A private folder, locked while in use. One that isn't locked was left by a killed run, and is removed."""
-    for left in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
-        with suppress(OSError), _locked(left):
-            shutil.rmtree(left)
+    for leftover in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*"):
+        with suppress(OSError), _locked(leftover):
+            shutil.rmtree(leftover)
+    # It gets the prefix only once it is locked, or another run could take it for a leftover.
     draft = Path(tempfile.mkdtemp())
     with _locked(draft):
-        folder = draft.rename(draft.with_name(PREFIX + draft.name))
+        folder = draft.rename(draft.with_name(SCRATCH_PREFIX + draft.name))
         try:
             yield folder
         finally:
@@ -34,17 +41,31 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def child(command: Sequence[str], folder: Path, env: Mapping[str, str], **options: Any) -> Iterator[subprocess.Popen]:
-    with ExitStack() as stack:
-        guard = subprocess.Popen(["/bin/sh", "-c", GUARD, folder], stdin=subprocess.PIPE, process_group=0)
-        stack.enter_context(guard)
-        env = {**env, "TMPDIR": str(folder), "DO_NOT_TRACK": "1"}
+    """Runs the command, with `env` less our secrets, until the block ends. `options` are those of `Popen`."""
+    environment = {name: value for name, value in env.items() if not _may_be_secret(name)}
+    environment |= {"TMPDIR": str(folder), "DO_NOT_TRACK": "1"}
+    with _guard(folder) as guard:
         try:
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, env=env, process_group=guard.pid, **options)
+            process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, env=environment, process_group=guard.pid, **options
+            )
         except OSError as error:
             raise AdmobError(f"Can't run {command[0]}: {error.strerror}.") from None
-        stack.enter_context(process)
-        stack.callback(process.kill)
-        yield process
+        with process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+
+def _may_be_secret(variable: str) -> bool:
+    return variable.startswith(SECRET_PREFIXES) and not variable.startswith(DBT_SETTING_PREFIXES)
+
+
+def _guard(folder: Path) -> subprocess.Popen:
+    command = ["/bin/sh", "-c", GUARD_SCRIPT, str(folder)]
+    environment = {"PATH": os.environ.get("PATH", os.defpath)}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
 
 
 @contextmanager

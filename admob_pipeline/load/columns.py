@@ -60,6 +60,7 @@ TIMESTAMP = Kind("timestamptz", _parsed(_UTC_MICROSECONDS))
 EPOCH_MILLISECONDS = Kind("timestamptz", lambda values: pa.array(values, pa.timestamp("ms")).cast(_UTC_MICROSECONDS))
 JSON = Kind("json", lambda values: _text([None if value is None else _json(value) for value in values]))
 JSONB = Kind("jsonb", _jsonb)
+JSON_KINDS = {kind.sql: kind for kind in (JSON, JSONB)}
 NUMERIC = (INTEGER, NUMBER, MONEY)
 
 

@@ -30,8 +30,8 @@ def before_read(session: Session, table: Table, config: Config, refresh: bool, s
     stored = session.ensure_table(table.schema, table.name, {name: kind.sql for name, _, kind in table.columns})
     saved = read_state(session, table) if stored and (table.is_report or not refresh) else Saved()
     if table.is_report:
-        if not stored and session.kind == "postgres":
-            session.execute(f"create index on {table.sql} (publisher_id, date)")
+        if not stored:
+            session.index(table.sql, ["publisher_id", "date"])
         if stored and "day_row_number" not in stored:
             upgrade(session, table, saved, config["lookback_days"])
         if not stored or _was_emptied(session, table):

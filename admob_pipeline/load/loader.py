@@ -54,7 +54,7 @@ def load(job: Job, warehouse: Warehouse) -> LoadResult:
     # Arrow's own allocator holds on to freed memory, which dbt needs afterwards.
     pa.set_memory_pool(pa.system_memory_pool())
     streams = _select(source.discover(), job.streams)
-    tables = {stream.name: table_for(stream, job.schema, warehouse.kind, stamped=job.stamped) for stream in streams}
+    tables = {stream.name: table_for(stream, job.schema, warehouse, stamped=job.stamped) for stream in streams}
     with warehouse.transaction() as session:
         session.ensure_table(job.schema, STATE_TABLE, STATE_COLUMNS)
         order = sorted(tables.values(), key=lambda table: table.is_report)
@@ -69,8 +69,8 @@ def load(job: Job, warehouse: Warehouse) -> LoadResult:
         with warehouse.transaction() as session:
             for table in (table for table in order if table.name in result.succeeded or not table.is_report):
                 result.failures += history.after_read(session, table, config, result.summary)
-    if warehouse.kind == "postgres":  # dbt comes next, before autovacuum has told the planner about the new rows.
-        warehouse.execute(f"analyze {', '.join(table.sql for table in order)}")
+    with warehouse.connect() as session:
+        session.analyze([table.sql for table in order])
     pa.default_memory_pool().release_unused()
     result.failures = merged(replace(failure, step=source.title) for failure in result.failures)
     return result

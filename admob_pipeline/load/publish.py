@@ -11,17 +11,13 @@ from admob_pipeline.load.state import read_state, write_state
 from admob_pipeline.load.tables import EXTRACTED_AT, IN_A_DAY, Table
 from admob_pipeline.warehouse import Session, Warehouse, quote
 
-# DuckDB would otherwise keep up to 80% of the machine's memory as a cache.
-DUCKDB_SETTINGS = "set memory_limit = '128MB'; set threads = 1"
-
 
 def commit(warehouse: Warehouse, tables: dict[str, Table], part: Part) -> None:
     dates = defaultdict(list)
     for stream, account, date in part.days:
         dates[stream, account].append(date)
     with warehouse.transaction() as session:
-        if warehouse.kind == "duckdb":
-            session.execute(DUCKDB_SETTINGS)
+        session.use_little_memory()
         for (stream, account), days in dates.items():
             which = f"publisher_id = %s and date in ({', '.join(['cast(%s as date)'] * len(days))})"
             session.execute(f"delete from {tables[stream].sql} where {which} and {IN_A_DAY}", account, *days)

@@ -13,10 +13,9 @@ import pyarrow as pa
 from admob_pipeline import AdmobError, ConfigError
 from admob_pipeline.load import columns
 from admob_pipeline.load.protocol import Stream
-from admob_pipeline.warehouse import Session, quote
+from admob_pipeline.warehouse import Session, Warehouse, quote
 
 EXTRACTED_AT = "_airbyte_extracted_at"
-POSTGRES_NAME_LIMIT = 63
 # False of a report's row with a rejected date, which has no place. Rows from release 0.1.0 have neither column.
 IN_A_DAY = "(day_row_number is not null or dimension_key is null)"
 
@@ -55,17 +54,17 @@ class Table:
         return pa.record_batch(arrays)
 
 
-def table_for(stream: Stream, schema: str, database: str, *, stamped: bool = False) -> Table:
+def table_for(stream: Stream, schema: str, warehouse: Warehouse, *, stamped: bool = False) -> Table:
     """The table has the stream's own name. `stamped` adds the time of extraction, under Airbyte's name for it."""
-    limit = POSTGRES_NAME_LIMIT if database == "postgres" else None
+    limit = warehouse.name_limit
     if limit and len(stream.name.encode()) > limit:
-        raise ConfigError(f"Postgres allows {limit} characters in a table's name. Shorten {stream.name}.")
+        raise ConfigError(f"This database allows {limit} characters in a table's name. Shorten {stream.name}.")
     properties = stream.json_schema.get("properties", {})
     names, paths = column_names(properties, limit), stream.source_defined_primary_key or []
     if not paths or not all(len(path) == 1 and path[0] in names for path in paths):
         raise ConfigError(f"The stream {stream.name} has no key among its columns, so it can't be loaded.")
     is_report = "day_row_number" in properties
-    json = columns.JSONB if database == "postgres" else columns.JSON
+    json = columns.JSON_KINDS[warehouse.json_type]
     found = [
         Column(name, f"{field}_micros", columns.MONEY)
         if is_report and f"{field}_micros" in properties

@@ -1,33 +1,40 @@
 """An open connection to either database."""
 
-import io
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
+from admob_pipeline.warehouse.names import quote
 
-COPY_ROWS = 10_000
-
-
-def quote(*names: str) -> str:
-    """A dotted SQL name from its parts."""
-    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
-class Session:
-    """An open connection. Placeholders are `%s`; in a statement that has parameters, a literal `%` is `%%`."""
+class Session(ABC):
+    """Placeholders are `%s`. In a statement that has parameters, a literal `%` is `%%`."""
 
     cursor: Any
-    kind: str
 
-    def execute(self, sql: str, *params: Any) -> None:
-        if params and self.kind == "duckdb":
-            sql %= ("?",) * len(params)
-        self.cursor.execute(sql, params or None)
+    @abstractmethod
+    def execute(self, sql: str, *params: Any) -> None: ...
+
+    @abstractmethod
+    def append(self, table: str, rows: "pa.Table") -> None:
+        """Adds rows by the database's own bulk path. `table` is quoted already."""
+
+    @abstractmethod
+    def index(self, table: str, columns: Sequence[str]) -> None:
+        """Makes the rows of a new table quick to find by these columns. `table` is quoted already."""
+
+    @abstractmethod
+    def analyze(self, tables: Sequence[str]) -> None:
+        """Tells the query planner about rows that were just loaded. `tables` are quoted already."""
+
+    @abstractmethod
+    def use_little_memory(self) -> None:
+        """For a session that runs while this process holds a part's rows and the source is reading."""
 
     def query(self, sql: str, *params: Any) -> list[dict[str, Any]]:
         """Rows by column name. Timestamps come in UTC, and JSON as text."""
@@ -35,49 +42,44 @@ class Session:
         names = [column[0] for column in self.cursor.description]
         return [dict(zip(names, row, strict=True)) for row in self.cursor.fetchall()]
 
-    def tables(self, schema: str, only: str = "") -> dict[str, dict[str, str]]:
+    def tables(self, schema: str) -> dict[str, dict[str, str]]:
         """The schema's tables and views, each with its columns' types in lower case."""
-        found: dict[str, dict[str, str]] = {}
-        which = "table_catalog = current_database() and table_schema = %s and %s in ('', table_name)"
-        listing = f"select table_name, column_name, data_type from information_schema.columns where {which}"
-        for row in self.query(f"{listing} order by ordinal_position", schema, only):
-            found.setdefault(row["table_name"], {})[row["column_name"]] = row["data_type"].lower()
-        return found
+        return self._tables_where("table_schema = %s", schema)
 
     def columns(self, schema: str, table: str) -> dict[str, str]:
         """Empty if there is no such table."""
-        return self.tables(schema, table).get(table, {})
+        return self._tables_where("table_schema = %s and table_name = %s", schema, table).get(table, {})
 
     def ensure_table(self, schema: str, table: str, types: Mapping[str, str]) -> dict[str, str]:
-        """Returns the columns that it had. Columns are added, and never dropped."""
-        name, stored = quote(schema, table), self.columns(schema, table)
+        """Makes the table, or adds the columns that it lacks. Returns the columns that it had before."""
+        name = quote(schema, table)
+        stored = self.columns(schema, table)
         if not stored:
-            # Postgres wants the right to create schemas even for `if not exists`, and a loading role may lack it.
-            schemas = "select 1 from information_schema.schemata where catalog_name = current_database()"
-            if not self.query(f"{schemas} and schema_name = %s", schema):
-                self.execute(f"create schema {quote(schema)}")
-            self.execute(f"create table {name} ({', '.join(f'{quote(each)} {types[each]}' for each in types)})")
-        for column, wanted in types.items() if stored else ():
+            self._ensure_schema(schema)
+            columns = ", ".join(f"{quote(column)} {wanted}" for column, wanted in types.items())
+            self.execute(f"create table {name} ({columns})")
+            return stored
+        for column, wanted in types.items():
             if column not in stored:
                 self.execute(f"alter table {name} add column {quote(column)} {wanted}")
-            elif stored[column] == "bigint" != wanted:  # Both databases would round a fraction, and say nothing.
+            elif stored[column] == "bigint" and wanted != "bigint":
+                # Both databases would round a fraction to fit the column, and say nothing.
                 self.execute(f"alter table {name} alter column {quote(column)} type {wanted}")
         return stored
 
-    def append(self, table: str, rows: pa.Table) -> None:
-        """Through the database's own bulk path. `table` is quoted already."""
-        target = f"{table} ({', '.join(map(quote, rows.column_names))})"
-        if self.kind == "duckdb":
-            self.cursor.register("arrow_rows", rows)
-            self.execute(f"insert into {target} select * from arrow_rows")
-            self.cursor.unregister("arrow_rows")
-            return
-        for start in range(0, rows.num_rows, COPY_ROWS):
-            # Postgres can't store the character NUL.
-            columns = [
-                pc.replace_substring(column, "\0", "\ufffd") if column.type == pa.string() else column
-                for column in rows.slice(start, COPY_ROWS).combine_chunks().columns
-            ]
-            pyarrow.csv.write_csv(pa.table(columns, rows.column_names), text := io.BytesIO())
-            text.seek(0)
-            self.cursor.copy_expert(f"copy {target} from stdin (format csv, header)", text, 1 << 16)
+    def _ensure_schema(self, schema: str) -> None:
+        # Postgres wants the right to create schemas even for `if not exists`, and a loading role may lack it.
+        schemas = "select 1 from information_schema.schemata where catalog_name = current_database()"
+        if not self.query(f"{schemas} and schema_name = %s", schema):
+            self.execute(f"create schema {quote(schema)}")
+
+    def _tables_where(self, condition: str, *params: str) -> dict[str, dict[str, str]]:
+        listing = f"""
+            select table_name, column_name, data_type from information_schema.columns
+            where table_catalog = current_database() and {condition}
+            order by ordinal_position
+        """
+        tables: dict[str, dict[str, str]] = {}
+        for row in self.query(listing, *params):
+            tables.setdefault(row["table_name"], {})[row["column_name"]] = row["data_type"].lower()
+        return tables

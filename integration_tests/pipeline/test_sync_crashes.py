@@ -27,16 +27,19 @@ import itertools, os, signal, sys
 from admob_pipeline import __main__
 from admob_pipeline.warehouse import Session
 
-execute, replaced, count, last = Session.execute, [], itertools.count(), int(sys.argv.pop(1))
+replaced, count, last = [], itertools.count(), int(sys.argv.pop(1))
 
-def execute_or_die(session, *statement):
-    if "date in (" in statement[0]:
-        replaced.append(statement)
-    if len(replaced) > 1 and next(count) == last:
-        os.kill(os.getpid(), signal.SIGKILL)
-    execute(session, *statement)
+def dying(execute):
+    def execute_or_die(session, *statement):
+        if "date in (" in statement[0]:
+            replaced.append(statement)
+        if len(replaced) > 1 and next(count) == last:
+            os.kill(os.getpid(), signal.SIGKILL)
+        execute(session, *statement)
+    return execute_or_die
 
-Session.execute = execute_or_die
+for each in Session.__subclasses__():
+    each.execute = dying(each.execute)
 __main__.main()
 """
 END_SESSIONS = (

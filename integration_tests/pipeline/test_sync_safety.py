@@ -68,7 +68,9 @@ def test_postgres_that_is_not_there_is_named_without_its_password(user):
 
 
 def test_a_file_that_is_open_elsewhere_is_explained(user):
-    impatient = "from admob_pipeline import __main__, warehouse; warehouse.FILE_WAIT_SECONDS = 0.3; __main__.main()"
+    impatient = (
+        "from admob_pipeline import __main__, warehouse as w; w.duckdb_file.FILE_WAIT_SECONDS = 0.3; __main__.main()"
+    )
     with duckdb.connect(str(user.warehouse.path)):
         assert "is open in another program" in user.sync(exit_code=1, program=[sys.executable, "-c", impatient])
 
