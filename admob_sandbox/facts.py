@@ -3,13 +3,14 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import ceil
 from operator import mul
 from random import Random
 from zoneinfo import ZoneInfo
 
 from admob_sandbox.account import Account
+from admob_sandbox.gaps import Gaps
 from admob_sandbox.inventory import ad_units
 from admob_sandbox.slots import Slot, ad_slots, campaign_slots
 from admob_sandbox.swings import Incident, factors
@@ -110,8 +111,8 @@ class Studio:
     """An account with its inventory and its facts."""
 
     def __init__(self, account: Account, seed: int, clock: Callable[[], datetime]) -> None:
-        self.account = account
-        self.units = ad_units(account)
+        self.set_account(account)
+        self.gaps = Gaps()
         self.restatements: dict[date, Restatements] = {}
         self.planted: dict[date, tuple[Incident, ...]] = {}
         self.hidden_apps: frozenset[int] = frozenset()  # by rank
@@ -120,13 +121,21 @@ class Studio:
         self._clock = clock
         self.incident_days = [self.today() - timedelta(days) for days in (12, 11) if account.has_incident]
 
+    def set_account(self, account: Account) -> None:
+        """The facts are made again when next asked for. A new name or currency leaves the traffic as it was."""
+        self.account = account
+        self.units = ad_units(account)
+        self._ads: Table | None = None
+        self._campaigns: Table | None = None
+
     def today(self) -> date:
         return self._clock().astimezone(ZoneInfo(self.account.time_zone)).date()
 
     def fingerprint(self) -> str:
         """Everything that a report's rows depend on."""
-        changes = (self.restatements, self.planted, sorted(self.hidden_apps), self.details_from, self.totals_from)
-        return repr((self._key, self.account, self.today(), self.incident_days, changes))
+        changes = (self.restatements, self.planted, sorted(self.hidden_apps))
+        left_out = (self.details_from, self.totals_from, self.gaps)
+        return repr((self._key, self.account, self.today(), self.incident_days, changes, left_out))
 
     def days(self, start: date | None, end: date | None) -> Iterator[date]:
         """The days of a range that have facts."""
@@ -135,7 +144,11 @@ class Studio:
         return (first + timedelta(days) for days in range((min(end or today, today) - first).days + 1))
 
     def table(self, report: str) -> Table:
-        return self._campaigns if report == "campaign" else self._ads
+        if report == "campaign":
+            self._campaigns = self._campaigns or self._new_campaign_table()
+            return self._campaigns
+        self._ads = self._ads or self._new_ad_table()
+        return self._ads
 
     def columns(self, report: str, day: date) -> Columns:
         share = SHARE_OF_TODAY if day == self.today() else 1.0
@@ -144,10 +157,8 @@ class Studio:
         swings = () if report == "campaign" else (self.account.is_noisy, self.planted.get(day, ()))
         return self.table(report).columns(day, share, has_incident, restatements, self.hidden_apps, *swings)
 
-    @cached_property
-    def _ads(self) -> Table:
+    def _new_ad_table(self) -> Table:
         return Table(ad_slots(self.account, self.units, Random(self._key)), f"{self._key}/ads", _measure_ads)
 
-    @cached_property
-    def _campaigns(self) -> Table:
+    def _new_campaign_table(self) -> Table:
         return Table(campaign_slots(self.account, Random(self._key)), f"{self._key}/campaigns", _measure_campaigns)

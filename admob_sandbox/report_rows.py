@@ -11,11 +11,14 @@ from typing import Any
 
 from admob_sandbox.facts import Studio
 from admob_sandbox.fields import REPORTS, convert, fact_column, period_value
+from admob_sandbox.gaps import SHORTENED_COLUMNS
 from admob_sandbox.market import ADMOB_NETWORK
 from admob_sandbox.report_spec import SortCondition, Spec
 from admob_sandbox.report_values import DimensionValue, Row, metric_values, value_maps
 
 Sums = tuple[Any, ...]  # a period, a group's number, and a sum for each column, of which `present` is the first
+
+FIRST_DAY_OF_SERVING_RESTRICTION = date(2021, 3, 13)
 
 
 class Query:
@@ -51,13 +54,15 @@ class Query:
 
     def _group_slots(self) -> list[list[int]]:
         """The slots that pass the filters, by the row that they fall into."""
-        filters = [
+        filters: list[tuple[attrgetter[Any], set[Any]]] = [
             (attrgetter(self._fields.dimensions[condition.dimension].value), set(condition.matches_any.values))
             for condition in self._spec.dimension_filters
             if condition.dimension not in self._fields.periods
         ]
         if self._report == "network":
             filters.append((attrgetter("line.source.ad_source_id"), {ADMOB_NETWORK.ad_source_id}))
+        if "SERVING_RESTRICTION" in self._spec.named_dimensions:  # Google has none for waterfall sources.
+            filters.append((attrgetter("line.source.is_bidding"), {True}))
         indexes = list(range(len(self._slots)))
         for get, values in filters:
             indexes = [index for index in indexes if get(self._slots[index]) in values]
@@ -74,22 +79,35 @@ class Query:
         days = self._spec.date_range
         periods = defaultdict(list)
         oldest = self._studio.details_from if self._dimensions else self._studio.totals_from
+        if "SERVING_RESTRICTION" in self._spec.named_dimensions:
+            oldest = max(oldest, FIRST_DAY_OF_SERVING_RESTRICTION)
         for day in self._studio.days(max(oldest, days.start_date.to_date()), days.end_date.to_date()):
-            if all(period_value(each.dimension, day) in each.matches_any.values for each in filters):
+            passes = all(period_value(each.dimension, day) in each.matches_any.values for each in filters)
+            if passes and self._share_kept(day) > 0:
                 periods[period_value(self._period, day) if self._period else ""].append(day)
         return periods
 
     def _sum(self, period: str, days: list[date]) -> list[Sums]:
         sums: dict[str, list[int]] = {}
         for day in days:
+            share = self._share_kept(day)
             facts = self._studio.columns(self._report, day)
             for column in self._columns:
-                get = list(facts[fact_column(column, self._report, self._spec.named_dimensions)]).__getitem__
+                amounts = list(facts[fact_column(column, self._report, self._spec.named_dimensions)])
+                if share < 1 and column in SHORTENED_COLUMNS:
+                    # Each fact shrinks by itself, so that filtered parts still add up to the whole report.
+                    amounts = [round(amount * share) for amount in amounts]
+                get = amounts.__getitem__
                 of_day = [get(group[0]) if len(group) == 1 else sum(map(get, group)) for group in self._groups]
                 sums[column] = list(map(add, sums[column], of_day)) if column in sums else of_day
         if (target := self._spec.localization_settings.currency_code) and "micros" in sums:
             sums["micros"] = [convert(micros, self._studio.account.currency_code, target) for micros in sums["micros"]]
         return [row for row in zip(repeat(period), range(len(self._groups)), *sums.values()) if row[2]]
+
+    def _share_kept(self, day: date) -> float:
+        if self._report == "campaign":
+            return 1.0
+        return self._studio.gaps.share_kept(self._dimensions, day, self._studio.today())
 
     def _rows(self, found: list[Sums]) -> Iterator[Row]:
         def column(name: str) -> Iterator[int]:

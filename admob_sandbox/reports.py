@@ -23,6 +23,7 @@ class Reports:
     def __init__(self, row_cap: int, cache: Path | None, shuffle: bool) -> None:
         self.row_cap = row_cap
         self.editor: RowEditor | None = None
+        self.is_delayed = False
         self._cache, self._shuffle = cache, shuffle
         self._times_asked: defaultdict[str, Iterator[int]] = defaultdict(partial(count, 1))
 
@@ -34,7 +35,7 @@ class Reports:
         if self._cache is None or self.editor:
             return Reply(200, self._render(studio, request, spec, order))
         order %= 2
-        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order))
+        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order, self.is_delayed))
         path = self._cache / f"{hashlib.sha256(key.encode()).hexdigest()}.reply"
         if not path.exists():
             chunks = self._render(studio, request, spec, order)
@@ -51,7 +52,7 @@ class Reports:
             request.rows = len(rows)
         if request.kind == "campaign":
             return json_reply({"rows": list(rows)} if request.rows else {}).chunks
-        header, footer = _header(studio, spec), _footer(studio, spec, request.rows)
+        header, footer = _header(studio, spec), _footer(studio, spec, request.rows, self.is_delayed)
         return json_array(chain([{"header": header}], ({"row": row} for row in rows), [{"footer": footer}]))
 
 
@@ -61,9 +62,9 @@ def _header(studio: Studio, spec: Spec) -> dict[str, Any]:
     return header | {"reportingTimeZone": spec.time_zone} if spec.time_zone else header
 
 
-def _footer(studio: Studio, spec: Spec, rows: int) -> dict[str, Any]:
+def _footer(studio: Studio, spec: Spec, rows: int, is_delayed: bool) -> dict[str, Any]:
     warnings = {}
-    if spec.date_range.start_date.to_date() <= studio.today() <= spec.date_range.end_date.to_date():
+    if is_delayed and spec.date_range.start_date.to_date() <= studio.today() <= spec.date_range.end_date.to_date():
         warnings["DATA_DELAYED"] = "Data for the latest hours is still being processed."
     if spec.localization_settings.currency_code not in (None, studio.account.currency_code):
         warnings["REPORT_CURRENCY_NOT_ACCOUNT_CURRENCY"] = "Earnings are converted from the account's currency."

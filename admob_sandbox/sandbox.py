@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -163,6 +164,48 @@ class Sandbox:
         studio = self._studio(publisher_id)
         studio.details_from = before or date.min
         studio.totals_from = date.min if keep_totals else studio.details_from
+
+    def lag_detail(self, days: int, publisher_id: str | None = None, dimension: str | None = None) -> None:
+        """Reports with any dimension but the date have no rows for the last `days` days, today included. 0 ends it.
+
+        The report by date alone, the campaign report and `totals()` still have those days. With `dimension`, only
+        reports that have it lag. Each dimension's lag is set and ended by itself.
+        """
+        self._studio(publisher_id).gaps.lags[dimension] = days
+
+    def shorten_detail(
+        self,
+        share: float,
+        publisher_id: str | None = None,
+        days: Iterable[date] | None = None,
+        dimension: str | None = None,
+    ) -> None:
+        """Reports with any dimension but the date lack this share of each row's money, impressions and clicks.
+
+        It holds on `days`, or on all days. 0 ends it, and 1 leaves no rows. Otherwise it is like `lag_detail`.
+        """
+        self._studio(publisher_id).gaps.shorten(share, days, dimension)
+
+    def rename_app(self, app_id: str, name: str) -> None:
+        """Lists and reports give the app this name, on past days too. No total moves."""
+        studio = self._studio(app_id.removeprefix("ca-app-").partition("~")[0])
+        names = [app.name for app in studio.account.app_list()]
+        names[self._app_rank(app_id, studio.account.publisher_id)] = name
+        studio.set_account(replace(studio.account, app_names=tuple(names)))
+
+    def change_currency(self, code: str, publisher_id: str | None = None) -> None:
+        """The account has this currency from now on. So have its reports and `totals()`, on past days too."""
+        studio = self._studio(publisher_id)
+        studio.set_account(replace(studio.account, currency_code=code))
+
+    @property
+    def data_delayed(self) -> bool:
+        """Set it to True, and each report that includes today warns DATA_DELAYED."""
+        return self._reports.is_delayed
+
+    @data_delayed.setter
+    def data_delayed(self, is_delayed: bool) -> None:
+        self._reports.is_delayed = is_delayed
 
     def hide_app(self, app_id: str, publisher_id: str | None = None, until: Condition | None = None) -> None:
         """The app has no traffic on any day, in reports or in `totals()`, until `show_app`.

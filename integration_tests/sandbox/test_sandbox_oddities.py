@@ -89,7 +89,9 @@ def test_an_empty_report_is_a_header_with_no_zone_and_an_empty_footer_in_googles
     assert "reportingTimeZone" not in reply.json()[0]["header"]
 
 
-def test_a_range_with_today_warns_that_data_is_delayed(client):
+def test_a_range_with_today_warns_that_data_is_delayed_only_when_asked_to(client, monkeypatch):
+    assert "warnings" not in client.report(end=TODAY).json()[-1]["footer"]
+    monkeypatch.setattr(client.sandbox, "data_delayed", True)
     assert [each["type"] for each in client.report(end=TODAY).json()[-1]["footer"]["warnings"]] == ["DATA_DELAYED"]
 
 
