@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from admob_pipeline import AdmobError
+from admob_pipeline import AdmobError, ConfigError
 from source_admob.config import mask
 
 NO_RETRY = "config_error"
@@ -23,12 +23,22 @@ class Failure:
     def of(cls, error: BaseException, step: str = "sync") -> "Failure":
         if isinstance(error, AdmobError):
             return cls(mask(str(error)), error.failure_type, step=step)
-        is_stop = isinstance(error, KeyboardInterrupt)
-        return cls("The sync was stopped before it finished." if is_stop else mask(f"{type(error).__name__}: {error}"))
+        if isinstance(error, KeyboardInterrupt):
+            return cls("The sync was stopped before it finished.")
+        return cls(mask(f"{type(error).__name__}: {error}"))
 
     def __str__(self) -> str:
-        touched = " of ".join(", ".join(names) for names in (self.streams, self.publisher_ids) if names)
-        return ": ".join(filter(None, [self.step if self.step == "Google Ads" else "", touched, self.cause]))
+        """Such as "apps, ad_units of pub-1: the cause"."""
+        text = self.cause
+        if touched := [", ".join(names) for names in (self.streams, self.publisher_ids) if names]:
+            text = f"{' of '.join(touched)}: {text}"
+        if self.step == "Google Ads":
+            text = f"{self.step}: {text}"
+        return text
+
+
+class RefusedError(ConfigError):
+    """A load was refused for what it was asked to do, before it changed anything."""
 
 
 class SyncFailedError(AdmobError):
@@ -38,9 +48,13 @@ class SyncFailedError(AdmobError):
 
 
 def merged(failures: Iterable[Failure]) -> list[Failure]:
-    found: dict[tuple[str, str], Failure] = {}
-    for new in failures:
-        old = found.get((new.step, new.cause), new)
-        streams, accounts = {*old.streams, *new.streams}, {*old.publisher_ids, *new.publisher_ids}
-        found[new.step, new.cause] = replace(old, streams=(*sorted(streams),), publisher_ids=(*sorted(accounts),))
-    return list(found.values())
+    """One failure for each step and cause, with the streams and accounts of all that share them."""
+    by_cause: dict[tuple[str, str], Failure] = {}
+    for failure in failures:
+        earlier = by_cause.get((failure.step, failure.cause), failure)
+        by_cause[failure.step, failure.cause] = replace(
+            earlier,
+            streams=tuple(sorted({*earlier.streams, *failure.streams})),
+            publisher_ids=tuple(sorted({*earlier.publisher_ids, *failure.publisher_ids})),
+        )
+    return list(by_cause.values())

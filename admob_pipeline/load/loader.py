@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from admob_pipeline import AdmobError, ConfigError
+from admob_pipeline import AdmobError
 from admob_pipeline.load import history, protocol, publish
-from admob_pipeline.load.failures import Failure, merged
+from admob_pipeline.load.failures import Failure, RefusedError, merged
 from admob_pipeline.load.origin import SANDBOX_TABLE
 from admob_pipeline.load.parts import Collector, Part
 from admob_pipeline.load.source import Source
@@ -79,10 +79,10 @@ def load(job: Job, warehouse: Warehouse) -> LoadResult:
 def _select(offered: list[protocol.Stream], wanted: tuple[str, ...]) -> list[protocol.Stream]:
     names = [stream.name for stream in offered]
     if unknown := [name for name in wanted if name not in names]:
-        raise ConfigError(f"There is no stream named {', '.join(unknown)}. The streams are: {', '.join(names)}.")
+        raise RefusedError(f"There is no stream named {', '.join(unknown)}. The streams are: {', '.join(names)}.")
     wanted = (*(wanted or (stream.name for stream in offered if stream.json_schema.get("x-suggested"))), RECEIPTS_TABLE)
     if taken := [name for name in wanted if name in OUR_TABLES]:
-        raise ConfigError(f"The name {taken[0]} is taken by another table. Rename that custom report.")
+        raise RefusedError(f"The name {taken[0]} is taken by another table. Rename that custom report.")
     return [stream for stream in offered if stream.name in wanted]
 
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from admob_pipeline import AdmobError, ConfigError
+from admob_pipeline import AdmobError
 from admob_pipeline.load import columns
+from admob_pipeline.load.failures import RefusedError
 from admob_pipeline.load.protocol import Stream
 from admob_pipeline.warehouse import Session, Warehouse, quote
 
@@ -58,11 +59,11 @@ def table_for(stream: Stream, schema: str, warehouse: Warehouse, *, stamped: boo
     """The table has the stream's own name. `stamped` adds the time of extraction, under Airbyte's name for it."""
     limit = warehouse.name_limit
     if limit and len(stream.name.encode()) > limit:
-        raise ConfigError(f"This database allows {limit} characters in a table's name. Shorten {stream.name}.")
+        raise RefusedError(f"This database allows {limit} characters in a table's name. Shorten {stream.name}.")
     properties = stream.json_schema.get("properties", {})
     names, paths = column_names(properties, limit), stream.source_defined_primary_key or []
     if not paths or not all(len(path) == 1 and path[0] in names for path in paths):
-        raise ConfigError(f"The stream {stream.name} has no key among its columns, so it can't be loaded.")
+        raise RefusedError(f"The stream {stream.name} has no key among its columns, so it can't be loaded.")
     is_report = "day_row_number" in properties
     json = columns.JSON_KINDS[warehouse.json_type]
     found = [
