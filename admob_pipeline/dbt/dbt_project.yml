@@ -10,7 +10,6 @@ flags:
 
 vars:
   admob_raw_schema: admob_raw
-  admob_settle_days: 3
   admob_anomaly_factor: 2
   admob_anomaly_min_impressions: 200
 

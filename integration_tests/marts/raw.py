@@ -21,8 +21,10 @@ MARTS = [
 ]
 ADDITIVE = ["estimated_earnings_micros", "impressions", "clicks", "ad_requests", "matched_requests"]
 COUNTS = ["day_row_count", "day_row_number", "row_count", "total_earnings_micros", "account_earnings_micros"]
+DETAIL, TOTALS, RECEIPTS = "mediation_reports", "daily_totals", "report_days"
+EARNINGS = {"a/US/x": 1_000_000, "a/DE/y": 2_000_000, "b/US/x": 4_000_000}
 TYPES = (
-    {"date": "date"}
+    {"date": "date", "is_remainder": "boolean"}
     | dict.fromkeys(["synced_at", "checked_at", "_ab_cdc_deleted_at"], "timestamptz")
     | dict.fromkeys(ADDITIVE + COUNTS, "bigint")
 )
@@ -41,6 +43,9 @@ def march(day):
 
 def noon(day):
     return datetime.combine(march(day), datetime.min.time(), UTC) + timedelta(hours=12)
+
+
+APRIL_3 = noon(34)  # March is frozen, and its last day has settled.
 
 
 def read(account, day, synced_at, earnings, **columns):
@@ -89,6 +94,21 @@ def placed(rows, replacing=0):
     ]
 
 
+def with_remainder(rows, micros, **columns):
+    """A day's rows from `read`, and after them the revenue that they lack."""
+    shared = {name: rows[0][name] for name in ("publisher_id", "date", "synced_at", "currency_code")}
+    remainder = shared | {
+        "id": f"{shared['publisher_id']}/{shared['date']}/remainder",
+        "reporting_time_zone": rows[0]["reporting_time_zone"],
+        "app_id": None,
+        "estimated_earnings_micros": micros,
+        "impressions": 500,
+        "clicks": 5,
+        "day_row_count": len(rows) + 1,
+    }
+    return [row | {"day_row_count": None} for row in rows] + [remainder | columns]
+
+
 def tombstones(row, places=(), old_ids=()):
     """For the account, day and sync of `row`."""
     blank = {name: row[name] for name in ("publisher_id", "date", "synced_at", "currency_code")}
@@ -117,7 +137,7 @@ def receipts(stream, account, days, checked_at, rows, **columns):
 
 
 def totals_of(detail):
-    """The daily_totals rows that the same syncs would send for these whole reads."""
+    """The daily_totals rows that the same syncs would send for these complete reads."""
     reads = defaultdict(dict)
     for row in detail:
         apps = reads[row["publisher_id"], row["date"], row["synced_at"]]
@@ -133,6 +153,31 @@ def totals_of(detail):
         rows[-1]["day_row_count"] = len(rows)
         sent += placed(rows) if "day_row_number" in rows[0] else rows
     return sent
+
+
+def days(account, numbers, synced_at=APRIL_3, earnings=EARNINGS, **columns):
+    return [row for day in numbers for row in placed(read(account, day, synced_at, earnings, **columns))]
+
+
+def synced(account, numbers, checked_at=APRIL_3, detail=None, totals=None, **columns):
+    """The three tables after a sync that checked these days. By default it sent rows for each."""
+    detail = days(account, numbers, checked_at) if detail is None else detail
+    tables = {DETAIL: detail, TOTALS: totals_of(detail) if totals is None else totals}
+    return tables | {
+        RECEIPTS: [
+            receipt
+            for stream, rows in tables.items()
+            for receipt in receipts(stream, account, numbers, checked_at, rows, **columns)
+        ]
+    }
+
+
+def joined(*syncs):
+    tables = defaultdict(list)
+    for sync in syncs:
+        for name, rows in sync.items():
+            tables[name] += rows
+    return tables
 
 
 def merged(records):

@@ -1,7 +1,6 @@
 """Each day's standing, the monthly close, reconciliation and anomalies, each case on an account of its own."""
 
-from collections import defaultdict
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from types import SimpleNamespace
 
@@ -10,7 +9,14 @@ import pytest
 from admob_pipeline import AdmobError
 from admob_pipeline.transform import transform
 from integration_tests.marts.raw import (
+    APRIL_3,
     DATABASES,
+    DETAIL,
+    EARNINGS,
+    RECEIPTS,
+    TOTALS,
+    days,
+    joined,
     march,
     mart,
     micros_by,
@@ -20,38 +26,12 @@ from integration_tests.marts.raw import (
     read,
     receipts,
     store,
+    synced,
     totals_of,
 )
 
-EARNINGS = {"a/US/x": 1_000_000, "a/DE/y": 2_000_000, "b/US/x": 4_000_000}
-APRIL_2 = noon(33)
 MARCH = range(1, 32)
-DETAIL, TOTALS, RECEIPTS = "mediation_reports", "daily_totals", "report_days"
-
-
-def days(account, numbers, synced_at=APRIL_2, earnings=EARNINGS, **columns):
-    return [row for day in numbers for row in placed(read(account, day, synced_at, earnings, **columns))]
-
-
-def synced(account, numbers, checked_at=APRIL_2, detail=None, **columns):
-    """The three tables after a sync that checked these days. By default it sent rows for each."""
-    detail = days(account, numbers, checked_at) if detail is None else detail
-    tables = {DETAIL: detail, TOTALS: totals_of(detail)}
-    return tables | {
-        RECEIPTS: [
-            receipt
-            for stream, rows in tables.items()
-            for receipt in receipts(stream, account, numbers, checked_at, rows, **columns)
-        ]
-    }
-
-
-def joined(*syncs):
-    tables = defaultdict(list)
-    for sync in syncs:
-        for name, rows in sync.items():
-            tables[name] += rows
-    return tables
+PACIFIC_APRIL_3 = datetime(2025, 4, 3, 7, tzinfo=UTC)
 
 
 def without(tables, stream, is_lost):
@@ -82,14 +62,18 @@ CLOSES = {
     "hole in history": ("days_missing", lambda a: synced(a, {*MARCH} - {15})),
     "total lost": ("days_missing", lambda a: lost(a, 15, 1, TOTALS, MARCH)),
     "one day read too soon": ("read_before_freeze", lambda a: joined(synced(a, [1], noon(31)), synced(a, MARCH[1:]))),
+    "checked on the 1st, after the freeze": ("days_young", lambda a: synced(a, MARCH, noon(32))),
+    "checked late on the 2nd": ("days_young", lambda a: synced(a, MARCH, PACIFIC_APRIL_3 - timedelta(seconds=1))),
+    "checked as the 3rd began": (None, lambda a: synced(a, MARCH, PACIFIC_APRIL_3)),
 }
 
 
 def differing(account):
-    """AdMob's detail falls short of its own total, twice over."""
-    short = synced(account, [1], detail=days(account, [1], earnings={"a/US/x": 6_990_000}), status="differs")
+    """AdMob's detail exceeds its own total."""
+    detail = days(account, [1], earnings={"a/US/x": 7_010_000})
+    over = synced(account, [1], detail=detail, status="differs", total_earnings_micros=7_000_000)
     whole = synced(account, [1], account_currency_code="EUR", account_earnings_micros=6_300_000)
-    return whole | {DETAIL: short[DETAIL], RECEIPTS: [short[RECEIPTS][0], whole[RECEIPTS][1]]}
+    return whole | {DETAIL: over[DETAIL], RECEIPTS: [over[RECEIPTS][0], whole[RECEIPTS][1]]}
 
 
 def returned_after_deletion(account):
@@ -117,7 +101,7 @@ STANDINGS = {
     "stale row": (["mismatch"], stale),
     "other currency": (["mismatch"], lambda a: restamped(a, currency_code="EUR")),
     "other money": (["mismatch"], lambda a: restamped(a, estimated_earnings_micros=2_333_333)),
-    "ahead of its receipt": (["unconfirmed"], lambda a: restamped(a, estimated_earnings_micros=1, synced_at=noon(34))),
+    "ahead of its receipt": (["unconfirmed"], lambda a: restamped(a, estimated_earnings_micros=1, synced_at=noon(35))),
     "half sent": (["unconfirmed"], lambda a: synced(a, [1]) | {DETAIL: days(a, [1])[:1], RECEIPTS: []}),
     "differs": (["loaded"], differing),
     "emptied before the upgrade": (
@@ -140,18 +124,32 @@ def weeks():
         yield from days("rhythm", [day], noon(43), earnings)
 
 
+def namesakes():
+    def app(account, app_id, name, platform):
+        return read(account, 1, APRIL_3, {f"{app_id}/US/x": 1}, app_name=name, platform=platform, day_row_count=None)
+
+    apps = {
+        "pub-1": [(1, "Solo", "iOS"), (2, "Game", "iOS"), (3, "Game", "Android"), (4, "Unattributed", "iOS")],
+        "pub-2": [(5, "Game", "Android"), (6, "Twin", "iOS"), (7, "Twin", "iOS")],
+    }
+    reads = {account: [row for each in own for row in app(account, *each)] for account, own in apps.items()}
+    return {account: placed([*rows[:-1], rows[-1] | {"day_row_count": len(rows)}]) for account, rows in reads.items()}
+
+
 def other_cases():
     yield synced("rhythm", range(1, 44), noon(43), list(weeks()))
     yield synced("half never read", [*range(-20, 16), *range(32, 40)], noon(52))
     yield without(synced("totals only", [1]) | {DETAIL: []}, RECEIPTS, lambda row: row["stream"] == DETAIL)
-    moving = [days("still moving", [31, 32, 33], earnings={"a/US/x": micros}) for micros in (500, 9000)]
+    moving = [days("still moving", [32, 33, 34], earnings={"a/US/x": micros}) for micros in (500, 9000)]
     yield {DETAIL: moving[0], TOTALS: totals_of(moving[1])}
     for zone in OLD_ZONES:
         moment = noon(1) + timedelta(hours=5.5)
         yield synced(zone, [1], moment, days(zone, [1], moment, reporting_time_zone=zone))
-    yield {"apps": [{"publisher_id": "whole month", "app_id": "a", "display_name": "Listed", "synced_at": APRIL_2}]}
+    yield {"apps": [{"publisher_id": "whole month", "app_id": "a", "display_name": "Listed", "synced_at": APRIL_3}]}
+    yield from (synced(account, [1], detail=rows) for account, rows in namesakes().items())
+    yield synced("one line", [1], detail=days("one line", [1], earnings={"a/US/x": 1, "a/DE/x": 1}))
     custom = days("custom", [1, 2], earnings={"a/US/x": 1}, validation_error="CLICKS is negative", raw_row="{}")
-    yield {"by_sdk": custom[:1], RECEIPTS: receipts("by_sdk", "custom", [1, 2], APRIL_2, custom)}
+    yield {"by_sdk": custom[:1], RECEIPTS: receipts("by_sdk", "custom", [1, 2], APRIL_3, custom)}
 
 
 def forget_old_zones(warehouse):
@@ -179,12 +177,20 @@ def built(request):
 
 
 @pytest.mark.parametrize("account", CLOSES)
-def test_a_month_is_final_only_if_each_day_has_a_receipt_from_after_the_freeze(built, account):
+def test_a_month_is_final_only_if_each_day_is_settled_and_was_checked_after_the_freeze(built, account):
     reason, make = CLOSES[account]
     rows = [row for row in mart(built.warehouse, "admob__monthly_close", account) if row["date_month"] == march(1)]
     assert {(row["is_final"], row["not_final_reason"]) for row in rows} == {(reason is None, reason)}
     sent = [row for row in make(account)[TOTALS] if row["date"].month == 3]
     assert micros_by(rows, "app_id") == micros_by(sent, "app_id")
+
+
+@pytest.mark.parametrize(
+    ("account", "moment"),
+    [("whole month", PACIFIC_APRIL_3), ("Asia/Calcutta", datetime(2025, 4, 2, 18, 30, tzinfo=UTC))],
+)
+def test_a_month_can_be_final_from_the_start_of_the_3rd_in_the_account_s_zone(built, account, moment):
+    assert {row["can_be_final_at"] for row in mart(built.warehouse, "admob__monthly_close", account)} == {moment}
 
 
 @pytest.mark.parametrize("account", STANDINGS)
@@ -221,7 +227,7 @@ def test_lost_rows_are_a_mismatch_and_nothing_else_is(built):
 
 def test_a_receipt_that_differs_explains_a_difference_which_stays_in_sight(built):
     rows = [row for row in mart(built.warehouse, "admob__reconciliation") if row["is_accepted"]]
-    assert [(row["publisher_id"], row["difference_micros"]) for row in rows] == [("differs", -10_000)]
+    assert [(row["publisher_id"], row["difference_micros"]) for row in rows] == [("differs", 10_000)]
 
 
 def test_a_day_has_its_earnings_in_the_currency_that_admob_pays(built):
@@ -256,6 +262,29 @@ def test_a_vanished_app_is_the_only_anomaly_despite_weekends_and_today(built):
 def test_an_app_that_is_not_listed_is_kept_under_its_label(built):
     rows = mart(built.warehouse, "admob__app_report", "whole month")
     assert {(row["app_name"], row["platform"]) for row in rows} == {("Listed", "Android"), ("App b", "Android")}
+
+
+@pytest.mark.parametrize("name", ["admob__app_report", "admob__ad_source_report", "admob__monthly_close"])
+def test_namesake_apps_are_told_apart_by_platform_and_then_account(built, name):
+    rows = [row for account in ("pub-1", "pub-2") for row in mart(built.warehouse, name, account)]
+    assert {row["app_id"]: (row["app_name"], row["app_label"]) for row in rows} == {
+        "1": ("Solo", "Solo"),
+        "2": ("Game", "Game (iOS)"),
+        "3": ("Game", "Game (Android, pub-1)"),
+        "4": ("Unattributed", "Unattributed (iOS)"),
+        "5": ("Game", "Game (Android, pub-2)"),
+        "6": ("Twin", "Twin (iOS, pub-2, 6)"),
+        "7": ("Twin", "Twin (iOS, pub-2, 7)"),
+    }
+
+
+def test_an_ad_unit_has_a_match_rate_only_where_no_request_is_counted_twice(built):
+    def figures(account):
+        [row] = [row for row in mart(built.warehouse, "admob__ad_unit_report", account) if row["app_id"] == "a"]
+        return [row[name] for name in ("ad_requests", "matched_requests", "match_rate", "show_rate")]
+
+    assert figures("one line") == [4000, 3000, 0.75, 2 / 3]
+    assert figures("stale row") == [None, 3000, None, 2 / 3]
 
 
 def test_requests_come_from_daily_totals_even_without_detail(built):

@@ -23,6 +23,7 @@ from integration_tests.marts.raw import (
     snapshot,
     store,
     tombstones,
+    with_remainder,
 )
 
 FIRST, SECOND, THIRD = noon(10), noon(11), noon(12)
@@ -74,6 +75,11 @@ def upgraded(account):
     return tombstones(rows[0], old_ids=[row["id"] for row in rows]) + placed(rows)
 
 
+def short(account):
+    """With a remainder, in a table that lacks `is_remainder`."""
+    return placed(with_remainder(old(account), 600_000))
+
+
 def undated(account):
     """A stray whose error doesn't say that it is one."""
     row = stray(account) | dict.fromkeys(ADDITIVE)
@@ -93,6 +99,9 @@ SENT = {
     ),
     "upgraded": lambda a: (old(a) + new(a), old(a) + new(a) + upgraded(a), {1: 54_000}),
     "upgrade killed and mended": lambda a: (old(a) + upgraded(a)[:3], old(a) + upgraded(a), {1: 54_000}),
+    "got a remainder": lambda a: (second(a, noon(9)), second(a, noon(9)) + short(a), {1: 600_321}),
+    "remainder filled": lambda a: (short(a), short(a) + placed(new(a), replacing=4), {1: 54_000}),
+    "remainder sent twice": lambda a: (short(a), short(a) * 2, {1: 600_321}),
     "date rejected": lambda a: (first(a), [*first(a), undated(a)], {1: 321}),
 }
 LOADERS = {"appended": list, "deduplicated": deduplicated, "merged": merged}
@@ -243,9 +252,21 @@ def test_random_histories_give_their_current_rows(built):
 def test_a_new_name_reaches_old_days(built):
     for name in REVENUE_MARTS.keys() - {"admob__detail"}:
         assert {row["app_name"] for row in built.rows(name, "renamed")} == {"It's <new>"}
+        assert {row["app_label"] for row in built.rows(name, "renamed")} == {
+            "It's <new> (Android, renamed, a)",
+            "It's <new> (Android, renamed, b)",
+        }
     assert {row["ad_unit_name"] for row in built.rows("admob__ad_unit_report", "renamed")} == {"Top"}
     sources = built.rows("admob__ad_source_report", "renamed")
     assert {(row["mediation_group_name"], row["ad_source_name"]) for row in sources} == {("G", "S")}
+
+
+@pytest.mark.parametrize("how", LOADERS)
+def test_a_remainder_is_known_without_its_mark_and_goes_when_its_rows_come(built, how):
+    for name in REVENUE_MARTS:
+        for case in ("got a remainder", "remainder sent twice"):
+            assert micros_by(built.rows(name, f"{case}, {how}"), "is_remainder") == {(False,): 321, (True,): 600_000}
+        assert micros_by(built.rows(name, f"remainder filled, {how}"), "is_remainder") == {(False,): 54_000}
 
 
 def test_currencies_stay_apart(built):

@@ -1,14 +1,27 @@
 """Three builds, the last a full refresh. Each account has a history of its own for 1 March."""
 
+from collections import Counter
 from datetime import timedelta
+from operator import itemgetter
 
 import pytest
 
 from admob_pipeline.transform import transform
-from integration_tests.marts.raw import march, mart, new_warehouse, noon, placed, read, receipts, store, totals_of
+from integration_tests.marts.raw import (
+    march,
+    mart,
+    new_warehouse,
+    noon,
+    placed,
+    read,
+    receipts,
+    store,
+    totals_of,
+    with_remainder,
+)
 
 FIRST, SECOND = {"a/US/x": 10, "a/DE/x": 20, "b/US/y": 300}, {"a/US/x": 31, "c/US/y": 5}
-OPEN, FROZEN, LATER, LATEST = noon(10), noon(33), noon(34), noon(35)
+OPEN, FROZEN, LATER, LATEST = noon(10), noon(34), noon(35), noon(36)
 # App, ad source, old and new.
 THERE = {("a", "x", 30, 31), ("b", "y", 300, 0), ("c", "y", 0, 5)}
 BACK = {(app, source, new, old) for app, source, old, new in THERE}
@@ -23,6 +36,17 @@ def held(earnings, synced_at, checked_at=None, streams=("mediation_reports", "da
             rows = detail if stream == "mediation_reports" else totals_of(detail)
             yield stream, rows if kept or stream == "daily_totals" else []
             yield "report_days", receipts(stream, account, range(1, 32), checked_at or synced_at, rows, **columns)
+
+    return tables
+
+
+def short(earnings, remainder, synced_at):
+    """The same with only the detail, which lacks some revenue."""
+
+    def tables(account):
+        rows = placed(with_remainder(read(account, 1, synced_at, earnings), remainder, is_remainder=True))
+        yield "mediation_reports", rows
+        yield "report_days", receipts("mediation_reports", account, range(1, 32), synced_at, rows)
 
     return tables
 
@@ -63,6 +87,15 @@ CASES = {
         [held(FIRST, FROZEN), held(SECOND, LATER, currency_code="EUR"), held(FIRST, LATEST, currency_code="EUR")],
         seen(BACK, LATEST, True),
     ),
+    "changed while its last days were young": (
+        [held(FIRST, noon(32)), held(SECOND, noon(33)), held(SECOND, noon(33))],
+        seen(THERE, noon(33), False),
+    ),
+    "late rows replace a remainder": (
+        [short({"a/US/x": 30}, 300, OPEN), short({"a/US/x": 30}, 301, noon(11)), held(FIRST, noon(12))],
+        seen({(None, None, 300, 301)}, noon(11), False)
+        | seen({(None, None, 301, 0), ("b", "y", 0, 300)}, noon(12), False),
+    ),
     "sent again unchanged": ([held(FIRST, FROZEN), held(FIRST, LATER), held(FIRST, LATEST)], set()),
     "still arriving": (
         [held(FIRST, noon(1)), held(FIRST | SECOND, noon(2) - timedelta(hours=1)), held(SECOND, noon(2))],
@@ -90,14 +123,23 @@ def builds(request):
 def test_each_change_is_listed_once_and_says_whether_the_month_was_final(builds, account):
     rows = [row for row in builds[-1] if row["publisher_id"] == account]
     columns = ["app_id", "ad_source_id", "old_earnings_micros", "new_earnings_micros", "seen_at", "was_final"]
-    assert sorted(tuple(row[name] for name in columns) for row in rows) == sorted(CASES[account][1])
+    assert Counter(tuple(row[name] for name in columns) for row in rows) == Counter(CASES[account][1])
 
 
 def test_a_first_build_lists_nothing_and_a_full_refresh_forgets_nothing(builds):
     first, second, refreshed = builds
     assert first == []
     assert second
-    assert [row for row in second if row not in refreshed] == []
+    facts = itemgetter("restatement_id", "date_day", "app_id", "ad_source_id", "change_micros", "seen_at", "was_final")
+    assert set(map(facts, second)) <= set(map(facts, refreshed))
+
+
+def test_a_change_to_a_remainder_is_unattributed(builds):
+    rows = [row for row in builds[-1] if row["publisher_id"] == "late rows replace a remainder"]
+    assert {(row["is_remainder"], row["app_name"], row["ad_source_name"]) for row in rows} == {
+        (True, "Unattributed", "Unattributed"),
+        (False, "App b", "Source y"),
+    }
 
 
 def test_an_app_that_vanished_keeps_its_name(builds):

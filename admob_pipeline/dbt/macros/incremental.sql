@@ -1,11 +1,11 @@
 {#
-    Incremental models hold whole days of mediation_reports, each row marked with the `day_version` that it was built
+    Incremental models hold mediation_reports day by day, each row marked with the `day_version` that it was built
     from. A pre-hook deletes the versions that staging no longer has, and the model appends those that it lacks.
     No clock or earlier run is trusted, so a run gives what a full rebuild would, whatever happened before it.
 #}
 
 {# Configures such a model. `named` are the kinds of thing whose names it holds. #}
-{% macro keep_whole_days(indexed=[], named=[]) -%}
+{% macro incremental_by_day(indexed=[], named=[]) -%}
     {%- set renames = [] -%}
     {%- for kind in named %}{% do renames.append("{{ admob.update_names('" ~ kind ~ "') }}") %}{% endfor -%}
     {{ config(materialized='incremental', pre_hook="{{ admob.delete_outdated_days() }}", post_hook=renames) }}
@@ -51,12 +51,15 @@
 {% macro update_names(kind) -%}
     {% if is_incremental() -%}
     update {{ this }} as built
-    set {{ kind }}_name = latest.display_name
+    set {{ kind }}_name = latest.display_name{{ ', app_label = latest.label' if kind == 'app' }}
     from {{ ref('int_admob__names') }} as latest
     where latest.kind = '{{ kind }}'
         and latest.publisher_id = built.publisher_id
         and latest.id = built.{{ kind }}_id
-        and latest.display_name is distinct from built.{{ kind }}_name
+        and (
+            latest.display_name is distinct from built.{{ kind }}_name
+            {{ 'or latest.label is distinct from built.app_label' if kind == 'app' }}
+        )
     {%- endif %}
 {%- endmacro %}
 

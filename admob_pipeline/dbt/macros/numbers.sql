@@ -32,7 +32,7 @@
     {{ safe_ratio(sums ~ '.clicks', sums ~ '.impressions') }} as ctr
 {%- endmacro %}
 
-{# The measures of the marts in which requests add up. #}
+{# The measures of the marts that have requests. #}
 {% macro request_columns(sums) -%}
     {{ sums }}.ad_requests,
     {{ sums }}.matched_requests,
@@ -44,6 +44,12 @@
     {{ total('estimated_earnings_micros') }} as estimated_earnings_micros,
     {{ total('impressions') }} as impressions,
     {{ total('clicks') }} as clicks
+{%- endmacro %}
+
+{# The same, and the part of the earnings that is a remainder. #}
+{% macro day_sums() -%}
+    {{ revenue_sums() }},
+    {{ total('case when is_remainder then estimated_earnings_micros end') }} as unattributed_micros
 {%- endmacro %}
 
 {% macro request_sums() -%}

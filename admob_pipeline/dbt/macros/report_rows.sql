@@ -33,11 +33,18 @@
             validation_error is not null
             and day_row_number is null
             and ({{ 'dimension_key is not null or' if 'day_row_number' in stored }} validation_error like 'DATE%')
-        ) as is_stray
+        ) as is_stray,
+        {#- A table whose schema wasn't refreshed lacks the mark. A remainder is then the last row, and has no app. #}
+        coalesce(
+            is_remainder,
+            {% if 'app_id' in stored -%}
+                app_id is null and day_row_count is not null and validation_error is null
+            {%- else %}false{% endif %}
+        ) as is_remainder
     from (
         {{ select_or_empty(table, dict(
             wanted, date='date', validation_error='text', dimension_key='text', reporting_time_zone='text',
-            **dict.fromkeys(marks, 'text')
+            is_remainder='boolean', app_id='text', day_row_count='integer', **dict.fromkeys(marks, 'text')
         )) }}
     ) as typed
 {%- endmacro %}
@@ -48,7 +55,7 @@
     A macro and not a model: a view would keep Airbyte from replacing the raw table on Postgres.
 #}
 {% macro current_rows(stream, table, columns, condition='true', only_repeats=false) -%}
-    {%- set names = ['date_day', 'publisher_id', 'synced_at', 'id'] + columns | list -%}
+    {%- set names = ['date_day', 'publisher_id', 'synced_at', 'id', 'is_remainder'] + columns | list -%}
     {%- set records -%}
         reads.day_version, {% for name in names %}sent.{{ name }}, {% endfor %}sent.is_tombstone
         from ({{ report_records(table, columns) }}) as sent

@@ -48,6 +48,11 @@
     cast({{ dbt.dateadd('day', days, day) | trim }} as date)
 {%- endmacro %}
 
+{# The clock time that is some hours after a day began. #}
+{% macro add_hours(day, hours) -%}
+    ({{ dbt.dateadd('hour', hours, day) | trim }})
+{%- endmacro %}
+
 {% macro month_of(day) -%}
     {{ add_days(day, '(1 - ' ~ day_of_month(day) ~ ')') }}
 {%- endmacro %}
@@ -66,10 +71,10 @@
 
 {# When AdMob freezes the month of a day: 03:00 Pacific on the 1st of the next. #}
 {% macro frozen_at(day) -%}
-    {{ instant_at(dbt.dateadd('hour', 3, next_month(day)) | trim, "'America/Los_Angeles'") }}
+    {{ instant_at(add_hours(next_month(day), 3), "'America/Los_Angeles'") }}
 {%- endmacro %}
 
-{# Whether a day had been over for some hours when its zone's clocks showed `clock_time`. #}
-{% macro had_ended(day, clock_time, hours=0) -%}
-    ({{ clock_time }} >= {{ dbt.dateadd('hour', 24 + hours, day) | trim }})
+{# The time, on the account's clocks, from which a check finds a day settled: its date plus three days. #}
+{% macro settles_at(day) -%}
+    {{ add_hours(day, 3 * 24) }}
 {%- endmacro %}

@@ -5,8 +5,18 @@ anchors:
   - &publisher_id {name: publisher_id, description: The AdMob account.}
   - &stream {name: stream_name, description: The report stream that the row comes from.}
   - &id {name: id, description: The row's id in its stream.}
-  - &app_id {name: app_id, description: The app. Null only for a rejected row that named none.}
+  - &app_id {name: app_id, description: "The app. Null on a remainder, and on a rejected row that named none."}
   - &app_name {name: app_name, description: "The app's name. In a mart, the latest one, on all its days."}
+  - &app_label
+    name: app_label
+    description: >
+      The app's name, made unique. Where apps share a name it has the platform, as in "Game (iOS)", and then the account.
+  - &remainder
+    name: is_remainder
+    description: >
+      The row is a remainder: revenue in AdMob's total for the day that none of its rows holds. Its ids, country and
+      format are null, and in a mart its names are "Unattributed".
+  - &unattributed {name: unattributed_micros, description: "The part of the revenue that is a remainder, in millionths."}
   - &platform {name: platform, description: Android or iOS.}
   - &unit_id {name: ad_unit_id, description: The ad unit.}
   - &unit_name {name: ad_unit_name, description: The ad unit's name.}
@@ -17,7 +27,7 @@ anchors:
   - &source_name {name: ad_source_name, description: The ad source's name.}
   - &line_id {name: ad_source_instance_id, description: "The ad source instance: a line of the waterfall."}
   - &line_name {name: ad_source_instance_name, description: The line's name.}
-  - &country {name: country, description: A two-letter code. Null where AdMob doesn't know the country.}
+  - &country {name: country, description: A two-letter code. Null on a remainder and where AdMob doesn't know it.}
   - &currency {name: currency_code, description: The currency of the row's money. Never add across it.}
   - &earnings {name: estimated_earnings, description: Revenue as an exact decimal.}
   - &micros {name: estimated_earnings_micros, description: Revenue in millionths.}
@@ -35,7 +45,7 @@ anchors:
   - &synced_at {name: synced_at, description: When the latest sync that sent these rows began.}
   - &checked_at {name: checked_at, description: When they were last compared with AdMob. Null without a receipt.}
   - &partial {name: is_partial_day, description: The day had not ended in the account's zone when it was last read.}
-  - &finished {name: is_finished, description: "The connector sent all of the day, whether or not it all arrived."}
+  - &complete {name: is_complete, description: All of the day's rows are there.}
   - &version {name: day_version, description: A hash that changes with the day's rows. Incremental runs go by it.}
   - &total {name: total_earnings_micros, description: AdMob's own total for the day.}
   - &paid_in {name: account_currency_code, description: The currency that AdMob pays in. From daily_totals' receipts.}
@@ -54,25 +64,29 @@ models:
       One row for each day, account, app and currency. From daily_totals; a day that it lacks comes from
       mediation_reports, without requests.
     data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, currency_code]}}
+      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, is_remainder, currency_code]}}
       - sums_match: {arguments: {to: ref('admob__days'), to_where: is_revenue_source}}
     columns: [*date_day, *publisher_id, *app_id, *app_name, *platform, *currency, *earnings, *micros, *impressions,
       *clicks, *ecpm, *ctr, *requests, *matched, *match_rate, *show_rate, *zone, *synced_at, *checked_at, *partial,
-      *stream]
+      *stream, *app_label, *remainder]
 
   - name: admob__ad_unit_report
     description: One row for each day, account, ad unit and currency.
     data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, ad_unit_id, currency_code]}}
+      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, ad_unit_id, is_remainder, currency_code]}}
       - *all_detail
     columns: [*date_day, *publisher_id, *app_id, *app_name, *unit_id, *unit_name, *format, *currency, *earnings,
-      *micros, *impressions, *clicks, *ecpm, *ctr, *version]
+      *micros, *impressions, *clicks, *ecpm, *ctr, *matched, *show_rate, *version, *app_label, *remainder,
+      {name: ad_requests, description: "Null if one of the unit's mediation groups had several lines that day, since a
+        request then counts once for each line."},
+      {name: match_rate, description: Matched requests over requests as a fraction. Null where requests are.}]
 
   - name: admob__ad_source_report
     description: One row for each day, account, app, mediation group, ad source and currency.
     data_tests:
       - unique_grain:
-          arguments: {columns: [date_day, publisher_id, app_id, mediation_group_id, ad_source_id, currency_code]}
+          arguments:
+            columns: [date_day, publisher_id, app_id, mediation_group_id, ad_source_id, is_remainder, currency_code]
       - *all_detail
       - sums_match:
           arguments:
@@ -80,45 +94,45 @@ models:
             columns: [estimated_earnings_micros, ad_requests, matched_requests]
             by: [publisher_id, date_day, currency_code, ad_source_id]
     columns: [*date_day, *publisher_id, *app_id, *app_name, *group_id, *group_name, *source_id, *source_name, *currency,
-      *earnings, *micros, *impressions, *clicks, *ecpm, *ctr, *offers, *matched, *match_rate, *show_rate, *version]
+      *earnings, *micros, *impressions, *clicks, *ecpm, *ctr, *offers, *matched, *match_rate, *show_rate, *version,
+      *app_label, *remainder]
 
   - name: admob__ad_source_instance_report
     description: One row for each day, account, app, mediation group, line of the waterfall and currency.
     data_tests:
       - unique_grain:
           arguments:
-            columns:
-              [date_day, publisher_id, app_id, mediation_group_id, ad_source_id, ad_source_instance_id, currency_code]
+            columns: [date_day, publisher_id, app_id, mediation_group_id, ad_source_id, ad_source_instance_id,
+              is_remainder, currency_code]
     columns: [*date_day, *publisher_id, *app_id, *app_name, *group_id, *group_name, *source_id, *source_name, *line_id,
       *line_name, *currency, *earnings, *micros, *impressions, *clicks, *ecpm, *ctr, *offers, *matched, *match_rate,
-      *show_rate, *version,
+      *show_rate, *version, *app_label, *remainder,
       {name: request_rpm, description: Earnings for each thousand requests.},
       {name: group_earnings_share, description: The line's fraction of what its group earned in the app that day.}]
 
   - name: admob__country_report
     description: One row for each day, account, app, country and currency.
     data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, country, currency_code]}}
+      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, country, is_remainder, currency_code]}}
       - *all_detail
     columns: [*date_day, *publisher_id, *app_id, *app_name, *country, *currency, *earnings, *micros, *impressions,
-      *clicks, *ecpm, *ctr, *version]
+      *clicks, *ecpm, *ctr, *version, *app_label, *remainder]
 
   - name: admob__detail
     description: One row for each current row of mediation_reports, without names. Group by the columns that you need.
     columns: [*date_day, *publisher_id, *currency, *app_id, *unit_id, *source_id, *country, *format, *micros,
-      *impressions, *clicks, *version]
+      *impressions, *clicks, *version, *remainder]
 
   - name: admob__days
     description: One row for each report stream, account and day that has rows or a receipt, with its standing.
     data_tests:
       - unique_grain: {arguments: {columns: [stream_name, publisher_id, date_day]}}
-    columns: [*stream, *publisher_id, *date_day, *finished, *partial, *rows, *micros, *impressions, *clicks, *currency,
-      *total, *paid_in, *paid, *zone, *synced_at, *checked_at, *version,
+    columns: [*stream, *publisher_id, *date_day, *complete, *partial, *rows, *micros, *impressions, *clicks, *currency,
+      *total, *paid_in, *paid, *zone, *synced_at, *checked_at, *version, *unattributed,
       {name: standing, description: "loaded (the rows equal the receipt), expired, unconfirmed, deleted or mismatch."},
-      {name: is_complete, description: The marts hold the whole day.},
       {name: is_arriving, description: "It was last read less than four hours after it ended, so data may follow."},
-      {name: is_aged, description: It was last read at least admob_settle_days after it ended.},
-      {name: is_final, description: "It is loaded or expired, and was checked after AdMob froze its month."},
+      {name: is_settled, description: It was last read on or after its date plus three days. Until then it is young.},
+      {name: is_final, description: "It is loaded or expired, is settled, and was checked after AdMob froze its month."},
       {name: is_revenue_source, description: The app report and the close take the day from this stream.},
       {name: receipt_status, description: "whole, differs or expired. Null without a receipt."},
       {name: receipt_row_count, description: The rows that the receipt counts.},
@@ -129,16 +143,21 @@ models:
   - name: admob__monthly_close
     description: One row for each month, account, app and currency.
     data_tests:
-      - unique_grain: {arguments: {columns: [date_month, publisher_id, app_id, currency_code]}}
-      - sums_match: {arguments: {to: ref('admob__app_report'), by: [publisher_id, app_id, currency_code]}}
+      - unique_grain: {arguments: {columns: [date_month, publisher_id, app_id, is_remainder, currency_code]}}
+      - sums_match: {arguments: {to: ref('admob__app_report'), by: [publisher_id, app_id, is_remainder, currency_code]}}
     columns: [*date_month, *publisher_id, *app_id, *app_name, *platform, *currency, *earnings, *micros, *impressions,
-      *clicks, *ecpm, *ctr, *synced_at, *checked_at,
-      {name: is_final, description: Every day of the month has a receipt from after AdMob froze it.},
-      {name: not_final_reason, description: "no_receipts, month_open, days_missing or read_before_freeze; else null."},
+      *clicks, *ecpm, *ctr, *synced_at, *checked_at, *app_label, *remainder,
+      {name: is_final, description: Every day of the month is settled and has a receipt from after AdMob froze it.},
+      {name: not_final_reason, description: "no_receipts, month_open, days_missing, read_before_freeze or days_young;
+        else null."},
+      {name: can_be_final_at, description: "From when a sync can make the month final: the start of the 3rd of the next,
+        in the account's zone."},
+      {name: month_unattributed_micros, description: "The remainders in the account's month and currency, in millionths.
+        The same on each app's row, so don't sum it."},
       {name: days_in_month, description: The length of the month.},
       {name: days_read, description: "The account's days that are complete or expired, empty ones too."},
-      {name: days_final, description: Those of them that were checked after the freeze.},
-      {name: days_differing, description: "Days whose rows differ from AdMob's own total, within the tolerance."},
+      {name: days_final, description: Those of them that are settled and were checked after the freeze.},
+      {name: days_differing, description: "Days whose receipt says `differs`: they have a remainder or exceed their total."},
       {name: days_expired, description: Days over 90 days old for which AdMob gives no rows. Stored rows still count.},
       {name: frozen_at, description: "When AdMob freezes the month: 03:00 Pacific on the 1st of the next."}]
 
@@ -149,7 +168,7 @@ models:
     data_tests:
       - unique_grain: {arguments: {columns: [restatement_id]}}
     columns: [*date_day, *date_month, *publisher_id, *app_id, *app_name, *source_id, *source_name, *currency, *old,
-      *new, *seen_at, *edition, *was_final,
+      *new, *seen_at, *edition, *was_final, *app_label, *remainder,
       {name: restatement_id, description: A key that stays the same from run to run.},
       {name: old_earnings, description: Revenue before the change as an exact decimal.},
       {name: new_earnings, description: Revenue after it.},
@@ -165,9 +184,12 @@ models:
       {name: total_earnings, description: The sum of daily_totals. Null if it lacks the day.},
       {name: difference_micros, description: Detail less totals.},
       {name: tolerance_micros, description: "What rounding can explain: a micro for each row."},
-      {name: is_settled, description: Both streams read the day at a time when they had to agree.},
-      {name: is_accepted, description: "Settled and beyond the tolerance, but a `differs` receipt explains it."},
-      {name: is_mismatch, description: "Settled, beyond the tolerance and unexplained. This fails the run."},
+      {name: unattributed_micros, description: "The detail's remainder, in millionths. It counts in detail_earnings."},
+      {name: is_settled, description: The day is settled in both streams.},
+      {name: is_comparable, description: "They must agree: it is settled, and both sent all of it, in one sync or after
+        the freeze."},
+      {name: is_accepted, description: "Comparable and beyond the tolerance, but a `differs` receipt explains it."},
+      {name: is_mismatch, description: "Comparable, beyond the tolerance and unexplained. This fails the run."},
       {name: detail_synced_at, description: When mediation_reports last read or checked the day.},
       {name: total_synced_at, description: When daily_totals last read or checked the day.}]
 
@@ -197,7 +219,7 @@ models:
       - unique_grain:
           arguments:
             columns: [date_day, publisher_id, currency_code, app_id, ad_unit_id, mediation_group_id, ad_source_id,
-              ad_source_instance_id, synced_at]
+              ad_source_instance_id, is_remainder, synced_at]
       - sums_match:
           arguments:
             to: ref('stg_admob__mediation_reports')
@@ -205,21 +227,21 @@ models:
           config: {tags: [exhaustive]}
     columns: [*version, *date_day, *publisher_id, *currency, *synced_at, *app_id, *app_name, *unit_id, *unit_name,
       *group_id, *group_name, *source_id, *source_name, *line_id, *line_name, *platform, *format, *rows, *offers,
-      *matched, *micros, *impressions, *clicks]
+      *matched, *micros, *impressions, *clicks, *remainder]
 
   - name: int_admob__app_days
     description: One row for each stream, day, account, currency and app. The two streams hold the same revenue.
     data_tests:
-      - unique_grain: {arguments: {columns: [stream_name, date_day, publisher_id, currency_code, app_id]}}
+      - unique_grain: {arguments: {columns: [stream_name, date_day, publisher_id, currency_code, app_id, is_remainder]}}
     columns: [*stream, *version, *publisher_id, *date_day, *currency, *app_id, *app_name, *platform, *synced_at, *rows,
-      *requests, *matched, *micros, *impressions, *clicks]
+      *requests, *matched, *micros, *impressions, *clicks, *remainder]
 
   - name: int_admob__app_revenue
     description: One row for each day, account, currency and app, from the stream that is the day's revenue source.
     data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, currency_code, app_id]}}
+      - unique_grain: {arguments: {columns: [date_day, publisher_id, currency_code, app_id, is_remainder]}}
     columns: [*stream, *version, *publisher_id, *date_day, *currency, *app_id, *app_name, *platform, *synced_at, *rows,
-      *requests, *matched, *micros, *impressions, *clicks, *zone, *checked_at, *partial]
+      *requests, *matched, *micros, *impressions, *clicks, *zone, *checked_at, *partial, *remainder]
 
   - name: int_admob__names
     description: One row for each account and app, ad unit, mediation group, ad source or line, with its latest name.
@@ -228,7 +250,8 @@ models:
     columns: [*publisher_id, *platform,
       {name: kind, description: "app, ad_unit, mediation_group, ad_source or ad_source_instance."},
       {name: id, description: Its id.},
-      {name: display_name, description: Its latest name.}]
+      {name: display_name, description: Its latest name.},
+      {name: label, description: An app's app_label. Null for other kinds.}]
 
   - name: int_admob__revenue_history
     description: >
@@ -263,11 +286,9 @@ models:
     data_tests:
       - unique_grain: {arguments: {columns: [stream_name, publisher_id, date_day, synced_at]}}
     columns: [*stream, *publisher_id, *date_day, *synced_at, *currency, *zone, *rows, *micros, *impressions, *clicks,
-      *version,
-      {name: day_row_count, description: How many rows the sync sent. Null if the last of them didn't arrive.},
+      *version, *unattributed, *complete,
       {name: last_place, description: The highest day_row_number among its rows.},
       {name: last_tombstone, description: The highest day_row_number among its tombstones.},
-      {name: is_whole, description: All of it arrived.},
       {name: is_current, description: Its rows count in the marts.},
       {name: has_repeated_ids, description: The day's current reads may hold an id more than once.}]
 
@@ -275,10 +296,9 @@ models:
     description: One row for each report stream, account and day that has records, with the sums of its current rows.
     data_tests:
       - unique_grain: {arguments: {columns: [stream_name, publisher_id, date_day]}}
-    columns: [*stream, *publisher_id, *date_day, *version, *zone, *currency, *synced_at, *finished, *rows, *micros,
-      *impressions, *clicks,
-      {name: last_record_at, description: "The latest sync that sent anything for the day, whole or not."},
-      {name: is_whole, description: All of its current read arrived.},
+    columns: [*stream, *publisher_id, *date_day, *version, *zone, *currency, *synced_at, *complete, *rows, *micros,
+      *impressions, *clicks, *unattributed,
+      {name: last_record_at, description: "The latest sync that sent anything for the day, complete or not."},
       {name: has_stale_rows, description: "An older row lies past the day's last place, so a plain sum is too high."}]
 
   - name: stg_admob__daily_totals
@@ -288,7 +308,7 @@ models:
     data_tests:
       - unique_grain: {arguments: {columns: [publisher_id, date_day, id]}}
     columns: [*version, *date_day, *publisher_id, *synced_at, *id, *currency, *app_id, *app_name, *micros, *impressions,
-      *clicks, *requests, *matched]
+      *clicks, *requests, *matched, *remainder]
 
   - name: stg_admob__mediation_reports
     description: The current rows of mediation_reports, one for each id. Ephemeral for the same reason.
@@ -296,4 +316,4 @@ models:
       - unique_grain: {arguments: {columns: [publisher_id, date_day, id]}}
     columns: [*version, *date_day, *publisher_id, *synced_at, *id, *currency, *app_id, *app_name, *unit_id, *unit_name,
       *source_id, *source_name, *line_id, *line_name, *group_id, *group_name, *country, *platform, *format, *micros,
-      *impressions, *clicks, *offers, *matched]
+      *impressions, *clicks, *offers, *matched, *remainder]

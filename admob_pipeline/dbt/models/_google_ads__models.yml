@@ -95,7 +95,8 @@ models:
       Spend on an app that AdMob lacks has a row for its store id. Empty until Google Ads campaigns are loaded.
     config: *tagged
     data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, platform, app_store_id, currency_code]}}
+      - unique_grain:
+          arguments: {columns: [date_day, publisher_id, app_id, is_remainder, platform, app_store_id, currency_code]}
       - sums_match:
           name: profit_report_has_all_app_campaign_cost
           arguments:
@@ -113,14 +114,16 @@ models:
     columns: [*publisher_id, *app_id, *platform, *store_id, *currency, *micros,
       {name: date_day, description: "The calendar day: AdMob's in its account's zone, Google Ads' in its own."},
       {name: app_name, description: "The app's latest name, or the store id where there is no app."},
+      {name: app_label, description: "The name, with what tells it from another app of that name."},
+      {name: is_remainder, description: The row is revenue that AdMob assigns to no app. Its name is Unattributed.},
       {name: estimated_earnings, description: AdMob's revenue as an exact decimal. Zero if there is none.},
       {name: estimated_earnings_micros, description: The same in millionths.},
       {name: cost, description: App campaigns' spend. Apps with one store id share it by the day's earnings.},
       {name: profit, description: Earnings less cost. Null where match_status says that they can't be compared.},
       {name: profit_micros, description: The same in millionths.},
       {name: return_on_ad_spend, description: Earnings over cost as a fraction. Null without cost or profit.},
-      {name: match_status, description: "matched, no_spend, no_store_id or no_admob_app; or, with a null profit,
-        different_currencies or outside_loaded_days."}]
+      {name: match_status, description: "matched, no_spend, no_store_id, no_admob_app or unattributed; or, with a null
+        profit, different_currencies or outside_loaded_days."}]
 
   - name: int_google_ads__names
     description: One row for each customer, campaign and ad group, with its current name.

@@ -5,6 +5,7 @@ with totals as (
         date_day,
         currency_code,
         app_id,
+        is_remainder,
         max(app_name) as app_name,
         {{ as_type('null', 'text') }} as platform,
         max(synced_at) as synced_at,
@@ -12,7 +13,7 @@ with totals as (
         {{ request_sums() }},
         {{ revenue_sums() }}
     from {{ ref('stg_admob__daily_totals') }}
-    group by day_version, publisher_id, date_day, currency_code, app_id
+    group by day_version, publisher_id, date_day, currency_code, app_id, is_remainder
 ),
 
 detail as (
@@ -22,6 +23,7 @@ detail as (
         date_day,
         currency_code,
         app_id,
+        is_remainder,
         max(app_name) as app_name,
         max(platform) as platform,
         max(synced_at) as synced_at,
@@ -31,7 +33,7 @@ detail as (
         {{ as_type('null', 'integer') }} as matched_requests,
         {{ revenue_sums() }}
     from {{ ref('int_admob__placement_days') }}
-    group by day_version, publisher_id, date_day, currency_code, app_id
+    group by day_version, publisher_id, date_day, currency_code, app_id, is_remainder
 )
 
 select

@@ -1,7 +1,7 @@
-{{ keep_whole_days(indexed=['date_day']) }}
+{{ incremental_by_day(indexed=['date_day']) }}
 
 {%- set grain = [
-    'day_version', 'date_day', 'publisher_id', 'currency_code', 'synced_at',
+    'day_version', 'date_day', 'publisher_id', 'currency_code', 'synced_at', 'is_remainder',
     'app_id', 'ad_unit_id', 'mediation_group_id', 'ad_source_id', 'ad_source_instance_id'
 ] | join(', ') %}
 

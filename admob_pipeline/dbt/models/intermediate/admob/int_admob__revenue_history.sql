@@ -34,7 +34,7 @@ days as (
     where stream_name in ('daily_totals', 'mediation_reports')
 ),
 
--- A whole day gets an edition when it has arrived, each time that its rows change, and when its month becomes final.
+-- A complete day gets an edition once it has arrived, each time that its rows change, and when its month becomes final.
 due as (
     select
         days.stream_name,

@@ -24,8 +24,8 @@ unit_tests:
           s,tokyo,2025-03-01,Asia/Tokyo
           s,london,2025-03-01,Europe/London
           s,arrived,2025-03-01,UTC
-          s,nearly aged,2025-03-01,UTC
-          s,aged,2025-03-01,UTC
+          s,young,2025-03-01,UTC
+          s,settled,2025-03-01,UTC
           s,samoa,2025-06-30,Pacific/Pago_Pago
       - input: ref('stg_admob__receipts')
         format: csv
@@ -34,26 +34,28 @@ unit_tests:
           s,tokyo,2025-03-01,whole,0,2025-03-01 15:00Z
           s,london,2025-03-01,whole,0,2025-03-01 23:59Z
           s,arrived,2025-03-01,whole,0,2025-03-02 04:00Z
-          s,nearly aged,2025-03-01,whole,0,2025-03-04 23:59Z
-          s,aged,2025-03-01,whole,0,2025-03-05 00:00Z
-          s,winter early,2024-12-31,whole,0,2025-01-01 10:59Z
-          s,winter,2024-12-31,whole,0,2025-01-01 11:00Z
-          s,summer,2025-06-30,whole,0,2025-07-01 10:00Z
+          s,young,2025-03-01,whole,0,2025-03-03 23:59Z
+          s,settled,2025-03-01,whole,0,2025-03-04 00:00Z
+          s,winter early,2024-12-15,whole,0,2025-01-01 10:59Z
+          s,winter,2024-12-15,whole,0,2025-01-01 11:00Z
+          s,summer,2025-06-15,whole,0,2025-07-01 10:00Z
+          s,frozen but young,2025-06-29,whole,0,2025-07-01 10:00Z
           s,samoa,2025-06-30,whole,0,2025-07-01 10:00Z
           s,incomplete,2024-02-29,whole,1,2025-07-01 10:00Z
       - {input: ref('stg_admob__reads'), rows: []}
     expect:
       format: csv
       rows: |
-        publisher_id,is_partial_day,is_arriving,is_aged,is_final
+        publisher_id,is_partial_day,is_arriving,is_settled,is_final
         tokyo,false,true,false,false
         london,true,true,false,false
         arrived,false,false,false,false
-        nearly aged,false,false,false,false
-        aged,false,false,true,false
-        winter early,false,false,false,false
-        winter,false,false,false,true
-        summer,false,false,false,true
+        young,false,false,false,false
+        settled,false,false,true,false
+        winter early,false,false,true,false
+        winter,false,false,true,true
+        summer,false,false,true,true
+        frozen but young,false,false,false,false
         samoa,true,true,false,false
         incomplete,false,false,true,false
 
@@ -64,8 +66,8 @@ unit_tests:
         rows: [{publisher_id: p, date_day: 2024-02-29}, {publisher_id: p, date_day: 2024-12-31}]
       - input: ref('admob__days')
         rows:
-          - {publisher_id: p, date_day: 2024-02-29, is_revenue_source: true}
-          - {publisher_id: p, date_day: 2024-12-01, is_revenue_source: true}
+          - {stream_name: daily_totals, publisher_id: p, date_day: 2024-02-29, is_revenue_source: true}
+          - {stream_name: daily_totals, publisher_id: p, date_day: 2024-12-01, is_revenue_source: true}
       - *no_names
     expect:
       rows: [{date_month: 2024-02-01, days_in_month: 29}, {date_month: 2024-12-01, days_in_month: 31}]
@@ -91,26 +93,26 @@ unit_tests:
       - input: ref('admob__days')
         format: csv
         rows: |
-          stream_name,publisher_id,date_day,read_at,is_finished,is_aged,row_count
-          daily_totals,rounding,2025-03-01,2025-03-05 00:00Z,true,true,1
-          mediation_reports,rounding,2025-03-01,2025-03-05 00:00Z,true,true,4
-          daily_totals,loss,2025-03-01,2025-03-05 00:00Z,true,true,1
-          mediation_reports,loss,2025-03-01,2025-03-05 00:00Z,true,true,4
-          daily_totals,recent,2025-03-01,2025-03-04 23:59Z,true,false,1
-          mediation_reports,recent,2025-03-01,2025-03-04 23:59Z,true,false,0
-          daily_totals,two syncs,2025-03-01,2025-04-02 00:00Z,true,true,1
-          mediation_reports,two syncs,2025-03-01,2025-03-20 00:00Z,true,true,0
-          daily_totals,two syncs frozen,2025-03-01,2025-04-02 00:00Z,true,true,1
-          mediation_reports,two syncs frozen,2025-03-01,2025-04-03 00:00Z,true,true,0
-          daily_totals,new currency,2025-03-01,2025-04-02 00:00Z,true,true,1
-          mediation_reports,new currency,2025-03-01,2025-04-03 00:00Z,true,true,1
-          daily_totals,cut short,2025-03-01,2025-03-20 00:00Z,true,true,1
-          mediation_reports,cut short,2025-03-01,2025-03-20 00:00Z,false,true,1
-          daily_totals,never read,2025-03-01,2025-03-20 00:00Z,true,true,1
+          stream_name,publisher_id,date_day,read_at,standing,is_settled,row_count
+          daily_totals,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,1
+          mediation_reports,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,4
+          daily_totals,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,1
+          mediation_reports,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,4
+          daily_totals,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,1
+          mediation_reports,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,0
+          daily_totals,two syncs,2025-03-01,2025-04-02 00:00Z,loaded,true,1
+          mediation_reports,two syncs,2025-03-01,2025-03-20 00:00Z,loaded,true,0
+          daily_totals,two syncs frozen,2025-03-01,2025-04-02 00:00Z,loaded,true,1
+          mediation_reports,two syncs frozen,2025-03-01,2025-04-03 00:00Z,loaded,true,0
+          daily_totals,new currency,2025-03-01,2025-04-02 00:00Z,loaded,true,1
+          mediation_reports,new currency,2025-03-01,2025-04-03 00:00Z,loaded,true,1
+          daily_totals,cut short,2025-03-01,2025-03-20 00:00Z,loaded,true,1
+          mediation_reports,cut short,2025-03-01,2025-03-20 00:00Z,unconfirmed,true,1
+          daily_totals,never read,2025-03-01,2025-03-20 00:00Z,loaded,true,1
     expect:
       format: csv
       rows: |
-        publisher_id,currency_code,difference_micros,is_settled,is_mismatch
+        publisher_id,currency_code,difference_micros,is_comparable,is_mismatch
         rounding,USD,-5,true,false
         loss,USD,-6,true,true
         recent,USD,-100,false,false

@@ -1,18 +1,19 @@
 {%- set kinds = ['app', 'mediation_group', 'ad_source', 'ad_source_instance'] -%}
 {%- set waterfall = 'day_version, date_day, publisher_id, currency_code, app_id, mediation_group_id' -%}
 
-{{ keep_whole_days(indexed=['publisher_id', 'date_day', 'app_id'], named=kinds) }}
+{{ incremental_by_day(indexed=['publisher_id', 'date_day', 'app_id'], named=kinds) }}
 
 with line_sums as (
     select
         {{ waterfall }},
         ad_source_id,
         ad_source_instance_id,
+        is_remainder,
         {{ request_sums() }},
         {{ revenue_sums() }}
     from {{ ref('int_admob__placement_days') }}
     where {{ is_unbuilt_day() }}
-    group by {{ waterfall }}, ad_source_id, ad_source_instance_id
+    group by {{ waterfall }}, ad_source_id, ad_source_instance_id, is_remainder
 ),
 
 sums as (
@@ -25,10 +26,11 @@ sums as (
 select
     sums.date_day,
     sums.publisher_id,
-    {% for kind in kinds %}
-        sums.{{ kind }}_id,
-        {{ kind }}_names.display_name as {{ kind }}_name,
-    {% endfor %}
+    {{ app_columns('sums') }},
+    {{ id_and_name('mediation_group', 'sums') }},
+    {{ id_and_name('ad_source', 'sums') }},
+    {{ id_and_name('ad_source_instance', 'sums') }},
+    sums.is_remainder,
     sums.currency_code,
     {{ revenue_columns('sums') }},
     {{ request_columns('sums') }},

@@ -1,4 +1,4 @@
-{{ keep_whole_days(indexed=['publisher_id', 'date_day', 'app_id'], named=['app', 'mediation_group', 'ad_source']) }}
+{{ incremental_by_day(indexed=['publisher_id', 'date_day', 'app_id'], named=['app', 'mediation_group', 'ad_source']) }}
 
 with sums as (
     select
@@ -9,22 +9,21 @@ with sums as (
         app_id,
         mediation_group_id,
         ad_source_id,
+        is_remainder,
         {{ request_sums() }},
         {{ revenue_sums() }}
     from {{ ref('int_admob__placement_days') }}
     where {{ is_unbuilt_day() }}
-    group by day_version, date_day, publisher_id, currency_code, app_id, mediation_group_id, ad_source_id
+    group by day_version, date_day, publisher_id, currency_code, app_id, mediation_group_id, ad_source_id, is_remainder
 )
 
 select
     sums.date_day,
     sums.publisher_id,
-    sums.app_id,
-    app_names.display_name as app_name,
-    sums.mediation_group_id,
-    mediation_group_names.display_name as mediation_group_name,
-    sums.ad_source_id,
-    ad_source_names.display_name as ad_source_name,
+    {{ app_columns('sums') }},
+    {{ id_and_name('mediation_group', 'sums') }},
+    {{ id_and_name('ad_source', 'sums') }},
+    sums.is_remainder,
     sums.currency_code,
     {{ revenue_columns('sums') }},
     {{ request_columns('sums') }},

@@ -3,9 +3,9 @@
 select
     sums.date_day,
     sums.publisher_id,
-    sums.app_id,
-    app_names.display_name as app_name,
+    {{ app_columns('sums') }},
     app_names.platform,
+    sums.is_remainder,
     sums.currency_code,
     {{ revenue_columns('sums') }},
     {{ request_columns('sums') }},

@@ -35,6 +35,7 @@ paired as (
         coalesce(stored.date_day, receipts.date_day) as date_day,
         coalesce(stored.row_count, 0) as row_count,
         coalesce(stored.estimated_earnings_micros, 0) as estimated_earnings_micros,
+        coalesce(stored.unattributed_micros, 0) as unattributed_micros,
         coalesce(stored.impressions, 0) as impressions,
         coalesce(stored.clicks, 0) as clicks,
         case
@@ -44,8 +45,7 @@ paired as (
         stored.reporting_time_zone as stored_time_zone,
         stored.synced_at,
         stored.last_record_at,
-        stored.is_whole,
-        stored.is_finished as was_finished,
+        stored.is_complete as is_read_complete,
         stored.day_version,
         coalesce(stored.has_stale_rows, false) as has_stale_rows,
         receipts.status as receipt_status,
@@ -113,19 +113,23 @@ select
     publisher_id,
     date_day,
     standing,
-    standing = 'loaded' or (standing = 'expired' and row_count > 0) or (standing = 'unconfirmed' and is_whole)
-        as is_complete,
-    standing in ('loaded', 'mismatch') or (standing = 'unconfirmed' and was_finished) as is_finished,
-    {{ had_ended('date_day', 'read_at_local') }} = false as is_partial_day,
-    {{ had_ended('date_day', 'read_at_local', hours=4) }} = false as is_arriving,
-    {{ had_ended('date_day', 'read_at_local', hours=24 * var('admob_settle_days') | int) }} as is_aged,
+    case standing
+        when 'loaded' then true
+        when 'expired' then row_count > 0
+        when 'unconfirmed' then is_read_complete
+        else false
+    end as is_complete,
+    read_at_local < {{ add_hours('date_day', 24) }} as is_partial_day,
+    -- AdMob's data lags by about four hours.
+    read_at_local < {{ add_hours('date_day', 24 + 4) }} as is_arriving,
+    read_at_local >= {{ settles_at('date_day') }} as is_settled,
     standing in ('loaded', 'expired')
-    and read_at >= {{ frozen_at('date_day') }}
-    -- West of Pacific time, a month's last day can outlast the freeze.
-    and {{ had_ended('date_day', 'read_at_local') }} as is_final,
+    and read_at_local >= {{ settles_at('date_day') }}
+    and read_at >= {{ frozen_at('date_day') }} as is_final,
     preference = 1 and stream_name in ('daily_totals', 'mediation_reports') as is_revenue_source,
     row_count,
     estimated_earnings_micros,
+    unattributed_micros,
     impressions,
     clicks,
     currency_code,

@@ -1,4 +1,4 @@
-{{ keep_whole_days(indexed=['date_day']) }}
+{{ incremental_by_day(indexed=['date_day']) }}
 
 select
     date_day,
@@ -9,6 +9,7 @@ select
     ad_source_id,
     country,
     format,
+    is_remainder,
     coalesce(estimated_earnings_micros, 0) as estimated_earnings_micros,
     coalesce(impressions, 0) as impressions,
     coalesce(clicks, 0) as clicks,

@@ -11,6 +11,8 @@ with sums as (
             {{ total("case when stream_name = '" ~ stream ~ "' then estimated_earnings_micros end") }}
                 as {{ side }}_micros,
         {% endfor %}
+        {{ total("case when stream_name = 'mediation_reports' and is_remainder then estimated_earnings_micros end") }}
+            as unattributed_micros,
         -- AdMob rounds each row by itself.
         {{ total('row_count') }} as tolerance_micros,
         count(*) over (partition by date_day, publisher_id) as currency_count
@@ -20,8 +22,14 @@ with sums as (
 
 -- A stream's side is zero on a day that it read as empty, and null on one that it doesn't hold.
 days as (
-    select * from {{ ref('admob__days') }}
-    where row_count > 0 or is_finished
+    select
+        *,
+        -- All of the day should be there: it has a receipt for its rows, or else its rows say so.
+        standing in ('loaded', 'mismatch') or (standing = 'unconfirmed' and is_complete) as is_delivered,
+        -- A day with a remainder differs too, but it adds up to its total and so explains nothing.
+        receipt_status = 'differs' and receipt_earnings_micros <> total_earnings_micros as is_off_its_total
+    from {{ ref('admob__days') }}
+    where row_count > 0 or is_complete or standing in ('loaded', 'mismatch')
 ),
 
 compared as (
@@ -30,12 +38,14 @@ compared as (
         sums.publisher_id,
         sums.currency_code,
         sums.tolerance_micros,
+        sums.unattributed_micros,
         {% for side in sides %}
             case when {{ side }}.read_at is not null then sums.{{ side }}_micros end as {{ side }}_micros,
             {{ side }}.read_at as {{ side }}_synced_at,
         {% endfor %}
+        coalesce(detail.is_settled and totals.is_settled, false) as is_settled,
         coalesce(
-            detail.is_finished and detail.is_aged and totals.is_finished and totals.is_aged
+            detail.is_settled and totals.is_settled and detail.is_delivered and totals.is_delivered
             -- Until its month is frozen, AdMob may restate a day between two syncs.
             and (
                 detail.read_at = totals.read_at
@@ -45,10 +55,10 @@ compared as (
                 )
             ),
             false
-        ) as is_settled,
+        ) as is_comparable,
         coalesce(
             detail.standing = 'loaded' and totals.standing = 'loaded'
-            and (detail.receipt_status = 'differs' or totals.receipt_status = 'differs'),
+            and (detail.is_off_its_total or totals.is_off_its_total),
             false
         ) as is_explained
     from sums
@@ -64,7 +74,7 @@ compared as (
 judged as (
     select
         *,
-        is_settled and abs(detail_micros - totals_micros) > tolerance_micros as disagrees
+        is_comparable and abs(detail_micros - totals_micros) > tolerance_micros as disagrees
     from compared
 )
 
@@ -76,7 +86,9 @@ select
     {{ money_from_micros('totals_micros') }} as total_earnings,
     detail_micros - totals_micros as difference_micros,
     tolerance_micros,
+    unattributed_micros,
     is_settled,
+    is_comparable,
     disagrees and is_explained as is_accepted,
     disagrees and not is_explained as is_mismatch,
     detail_synced_at,

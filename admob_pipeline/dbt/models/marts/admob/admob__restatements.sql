@@ -1,7 +1,10 @@
 {{ index_on(['publisher_id', 'date_day']) }}
 
 with moves as (
-    select * from {{ ref('int_admob__revenue_history') }}
+    select
+        *,
+        app_id is null and ad_source_id is null as is_remainder
+    from {{ ref('int_admob__revenue_history') }}
     where is_restatement and not is_heading
 )
 
@@ -13,10 +16,14 @@ select
     moves.date_day,
     {{ month_of('moves.date_day') }} as date_month,
     moves.publisher_id,
-    {% for kind in ['app', 'ad_source'] %}
-        moves.{{ kind }}_id,
-        coalesce({{ kind }}_names.display_name, moves.{{ kind }}_name) as {{ kind }}_name,
-    {% endfor %}
+    -- An app or ad source may have left every other mart, so its name is remembered too.
+    moves.app_id,
+    {{ name_or_unattributed('coalesce(app_names.display_name, moves.app_name)', 'moves') }} as app_name,
+    {{ name_or_unattributed('coalesce(app_names.label, moves.app_name, moves.app_id)', 'moves') }} as app_label,
+    moves.ad_source_id,
+    {{ name_or_unattributed('coalesce(ad_source_names.display_name, moves.ad_source_name)', 'moves') }}
+        as ad_source_name,
+    moves.is_remainder,
     moves.currency_code,
     {{ money_from_micros('moves.old_earnings_micros') }} as old_earnings,
     {{ money_from_micros('moves.new_earnings_micros') }} as new_earnings,

@@ -61,12 +61,13 @@ unit_tests:
       - input: ref('admob__app_report')
         format: csv
         rows: |
-          date_day,publisher_id,app_id,currency_code,estimated_earnings_micros
-          2026-03-02,p,a,USD,30
-          2026-03-03,p,a,USD,31
-          2026-03-05,p,a,USD,32
-          2026-03-02,p,unlinked,USD,4
-          2026-03-02,q,b,EUR,50
+          date_day,publisher_id,app_id,is_remainder,currency_code,estimated_earnings_micros
+          2026-03-02,p,a,false,USD,30
+          2026-03-03,p,a,false,USD,31
+          2026-03-05,p,a,false,USD,32
+          2026-03-02,p,unlinked,false,USD,4
+          2026-03-02,p,,true,USD,5
+          2026-03-02,q,b,false,EUR,50
       - input: ref('int_google_ads__app_costs')
         format: csv
         rows: |
@@ -113,6 +114,7 @@ unit_tests:
         2026-03-04,A,USD,0,21,-21,0.0,matched
         2026-03-05,A,USD,32,0,,,outside_loaded_days
         2026-03-02,unlinked,USD,4,0,4,,no_store_id
+        2026-03-02,Unattributed,USD,5,0,5,,unattributed
         2026-03-02,B,EUR,50,0,,,different_currencies
         2026-03-02,B,USD,0,40,,,different_currencies
         2026-03-03,B,USD,0,41,,,outside_loaded_days

@@ -8,6 +8,7 @@ with entries as (
         date_day,
         publisher_id,
         app_id,
+        is_remainder,
         {{ as_type('null', 'text') }} as platform,
         {{ as_type('null', 'text') }} as app_store_id,
         currency_code,
@@ -19,6 +20,7 @@ with entries as (
         date_day,
         publisher_id,
         app_id,
+        false as is_remainder,
         platform,
         app_store_id,
         currency_code,
@@ -32,7 +34,11 @@ labelled as (
         entries.date_day,
         entries.publisher_id,
         entries.app_id,
-        coalesce(app_names.display_name, entries.app_id, entries.app_store_id) as app_name,
+        {{ name_or_unattributed('coalesce(app_names.display_name, entries.app_id, entries.app_store_id)', 'entries') }}
+            as app_name,
+        {{ name_or_unattributed('coalesce(app_names.label, entries.app_id, entries.app_store_id)', 'entries') }}
+            as app_label,
+        entries.is_remainder,
         coalesce(app_names.platform, entries.platform) as platform,
         coalesce(apps.app_store_id, entries.app_store_id) as app_store_id,
         entries.currency_code,
@@ -50,13 +56,15 @@ sums as (
         publisher_id,
         app_id,
         app_name,
+        app_label,
+        is_remainder,
         platform,
         app_store_id,
         currency_code,
         {{ total('estimated_earnings_micros') }} as estimated_earnings_micros,
         {{ total('cost_micros') }} as cost_micros
     from labelled
-    group by date_day, publisher_id, app_id, app_name, platform, app_store_id, currency_code
+    group by date_day, publisher_id, app_id, app_name, app_label, is_remainder, platform, app_store_id, currency_code
 ),
 
 google_ads_days as (
@@ -100,6 +108,7 @@ judged as (
         *,
         case
             when not coalesce(is_loaded, false) then 'outside_loaded_days'
+            when is_remainder then 'unattributed'
             when publisher_id is null then 'no_admob_app'
             when app_store_id is null then 'no_store_id'
             when not has_spend then 'no_spend'
@@ -124,8 +133,10 @@ select
     publisher_id,
     app_id,
     app_name,
+    app_label,
     platform,
     app_store_id,
+    is_remainder,
     currency_code,
     {{ money_from_micros('estimated_earnings_micros') }} as estimated_earnings,
     estimated_earnings_micros,

@@ -10,7 +10,8 @@ sums as (
         row_count,
         estimated_earnings_micros,
         impressions,
-        clicks
+        clicks,
+        unattributed_micros
     from reads
     where is_current and not has_repeated_ids
     {% for stream, table in report_tables().items() if dates_with_repeated_ids(stream) %}
@@ -18,7 +19,7 @@ sums as (
         select
             day_version,
             count(*) as row_count,
-            {{ revenue_sums() }}
+            {{ day_sums() }}
         from ({{ current_rows(stream, table, summed, only_repeats=true) }}) as latest
         group by day_version
     {% endfor %}
@@ -34,8 +35,8 @@ days as (
         max(case when is_current then currency_code end) as currency_code,
         max(case when is_current then synced_at end) as synced_at,
         max(synced_at) as last_record_at,
-        max(case when is_current and is_whole then synced_at end) as whole_at,
-        max(case when is_current and (is_whole or day_row_count is not null) then synced_at end) as finished_at,
+        max(case when is_current and is_complete then synced_at end) as complete_at,
+        -- Some older row has a place that the current rows don't fill and no tombstone has emptied.
         coalesce(
             max(last_place) > greatest(
                 coalesce(max(case when is_current then last_place end), 0), coalesce(max(last_tombstone), 0)
@@ -55,12 +56,12 @@ select
     days.currency_code,
     days.synced_at,
     days.last_record_at,
-    coalesce(days.finished_at = days.synced_at, false) as is_finished,
-    coalesce(days.whole_at = days.synced_at, false) as is_whole,
+    coalesce(days.complete_at = days.synced_at, false) as is_complete,
     days.has_stale_rows,
-    {% for column in summed %}
-        coalesce(sums.{{ column }}, 0) as {{ column }},
-    {% endfor %}
+    coalesce(sums.estimated_earnings_micros, 0) as estimated_earnings_micros,
+    coalesce(sums.unattributed_micros, 0) as unattributed_micros,
+    coalesce(sums.impressions, 0) as impressions,
+    coalesce(sums.clicks, 0) as clicks,
     coalesce(sums.row_count, 0) as row_count
 from days
 left join sums on days.day_version = sums.day_version

@@ -1,5 +1,10 @@
+{#-
+    A read is what one sync sent for one day. A table can hold several reads of a day, as in Append mode or after a
+    killed sync, and this model chooses those that count. It can't go by receipts, which a user may not sync.
+-#}
+
 {#- Raise this when an incremental model's logic changes: the next run then rebuilds every day. -#}
-{%- set revision = 2 -%}
+{%- set revision = 3 -%}
 {%- set day = 'stream_name, publisher_id, date_day' -%}
 {%- set columns = {
     'currency_code': 'text', 'reporting_time_zone': 'text', 'day_row_count': 'integer',
@@ -23,6 +28,7 @@ with reads as (
                 count(distinct case when not is_tombstone then id end) as day_row_count,
             {% endif %}
             count(case when not is_tombstone then 1 end) as row_count,
+            -- Only a day's last row has day_row_count, so any further one was delivered twice.
             greatest(count(day_row_count) - 1, 0) as repeated_last_rows,
             -- The tombstones that withdraw release 0.1.0's ids have no place, but their read has.
             count(day_row_number) > 0
@@ -30,7 +36,7 @@ with reads as (
             max(case when not is_tombstone then day_row_number end) as last_place,
             min(case when is_tombstone then day_row_number end) as first_tombstone,
             max(case when is_tombstone then day_row_number end) as last_tombstone,
-            {{ revenue_sums() }}
+            {{ day_sums() }}
         from ({{ report_records(table, columns) }}) as sent
         where not is_stray
         group by publisher_id, date_day, synced_at
@@ -38,12 +44,11 @@ with reads as (
     {% endfor %}
 ),
 
--- Every whole read with places fills or empties place 1. So a table with one record for each id has at most one,
--- and no clock is needed to find it.
 counted as (
     select
         *,
         case
+            -- A tombstone in the first place empties the day.
             when has_places then first_tombstone = 1 or row_count - repeated_last_rows >= day_row_count
             -- Without places, a later read that was cut short may have overwritten some of this one's rows.
             else
@@ -51,33 +56,38 @@ counted as (
                     partition by {{ day }}, has_places order by synced_at desc
                     rows between unbounded preceding and current row
                 ) >= day_row_count
-        end as is_whole
+        end as is_complete
     from reads
 ),
 
-landmarks as (
+-- A read with places outranks any without, which only release 0.1.0 and the Builder edition send.
+-- A table with one record for each id holds at most one complete read with places, so a wrong clock does no harm.
+chosen as (
     select
-        *,
-        max(case when is_whole and has_places then synced_at end) over (partition by {{ day }}) as placed_at,
-        max(case when is_whole and not has_places then synced_at end) over (partition by {{ day }}) as unplaced_at,
-        count(case when has_places then 1 end) over (partition by {{ day }}) as placed_reads
+        {{ day }},
+        coalesce(
+            max(case when is_complete and has_places then synced_at end),
+            max(case when is_complete then synced_at end)
+        ) as complete_at,
+        count(case when is_complete and has_places then 1 end) > 0 as is_complete_with_places,
+        count(case when has_places then 1 end) > 0 as has_places
     from counted
+    group by {{ day }}
 ),
 
 judged as (
     select
-        landmarks.*,
+        counted.*,
         case
-            when landmarks.placed_at is not null then landmarks.synced_at = landmarks.placed_at
+            when chosen.is_complete_with_places then counted.synced_at = chosen.complete_at
             -- No tombstone can reach a row without a place once AdMob has withdrawn it.
-            when not landmarks.has_places and receipts.row_count = 0 then false
-            when landmarks.unplaced_at is not null
-                then not landmarks.has_places and landmarks.synced_at >= landmarks.unplaced_at
-            else landmarks.has_places or landmarks.placed_reads = 0
+            when not counted.has_places and receipts.row_count = 0 then false
+            when chosen.complete_at is not null then not counted.has_places and counted.synced_at >= chosen.complete_at
+            else counted.has_places = chosen.has_places
         end as is_current
-    from landmarks
-    left join {{ ref('stg_admob__receipts') }} as receipts
-        on {{ same_day('landmarks', 'receipts') }}
+    from counted
+    inner join chosen on {{ same_day('counted', 'chosen') }}
+    left join {{ ref('stg_admob__receipts') }} as receipts on {{ same_day('counted', 'receipts') }}
 ),
 
 versions as (
@@ -103,14 +113,14 @@ select
     judged.synced_at,
     judged.currency_code,
     judged.reporting_time_zone,
-    judged.day_row_count,
     judged.row_count,
     judged.last_place,
     judged.last_tombstone,
     judged.estimated_earnings_micros,
+    judged.unattributed_micros,
     judged.impressions,
     judged.clicks,
-    coalesce(judged.is_whole, false) as is_whole,
+    coalesce(judged.is_complete, false) as is_complete,
     judged.is_current,
     versions.has_repeated_ids,
     versions.day_version
