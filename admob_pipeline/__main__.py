@@ -19,6 +19,7 @@ COMMANDS = {
     "status": "Show the warehouse's health.",
     "dashboard": "Write the marts as one HTML file that works offline.",
     "explain": "Say why revenue changed.",
+    "waterfall": "List mediation lines, ad units and apps to look at.",
     "report": "Ask AdMob one question, with no warehouse.",
     "close": "Write a month's workbook for finance.",
     "verify": "Compare an export from AdMob's console with the warehouse.",

@@ -1,13 +1,16 @@
-"""The apps in the marts, under names that tell them apart."""
+"""Apps under names that tell them apart, and the app that a user means by a name."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.days import mart
 from admob_pipeline.warehouse import Session
+
+UNATTRIBUTED = "Unattributed"  # The name of money that is in AdMob's total and in none of its rows.
 
 
 @dataclass(frozen=True)
@@ -16,29 +19,66 @@ class App:
     app_id: str
     name: str
     platform: str | None
-    label: str  # The name, with the platform or else the id if another app has that name too.
+    label: str  # The name, with as much more as tells it from other apps of that name.
+
+    @property
+    def possible_labels(self) -> list[str]:
+        """From the shortest, as in "Kites", "Kites (iOS)" and "Kites (iOS, pub-1)". Only the last has the id."""
+        platform = [self.platform] if self.platform else []
+        additions = [platform, [*platform, self.publisher_id], [*platform, self.app_id]]
+        return [self.name, *(f"{self.name} ({', '.join(words)})" for words in additions if words)]
 
 
 def read_apps(session: Session) -> dict[str, App]:
+    """Every app that has a row in the marts, by id."""
     rows = session.query(
         "select publisher_id, app_id, coalesce(max(app_name), app_id) as name, max(platform) as platform"
         f" from {mart('app_report')} where app_id is not null group by publisher_id, app_id order by name, app_id"
     )
-    names = Counter(row["name"] for row in rows)
-    with_platforms = Counter((row["name"], row["platform"]) for row in rows)
-    apps = {}
-    for row in rows:
-        name, platform = row["name"], row["platform"]
-        mark = platform if platform and with_platforms[name, platform] == 1 else row["app_id"]
-        apps[row["app_id"]] = App(**row, label=name if names[name] == 1 else f"{name} ({mark})")
-    return apps
+    return tell_apart([App(**row, label=row["name"]) for row in rows])
+
+
+def tell_apart(apps: Collection[App]) -> dict[str, App]:
+    """The same apps by id, each with the shortest label that no other could have."""
+    uses = Counter(label for app in apps for label in app.possible_labels)
+    labelled = {}
+    for app in apps:
+        label = next((label for label in app.possible_labels if uses[label] == 1), app.app_id)
+        labelled[app.app_id] = replace(app, label=label)
+    return labelled
+
+
+def matching_apps(wanted: str, apps: Iterable[App]) -> list[App]:
+    """Those that a user may mean by a name, a label or an id."""
+    return [app for app in apps if plain(wanted) in map(plain, (app.app_id, app.label, *app.possible_labels))]
 
 
 def find_apps(wanted: str, apps: Iterable[App]) -> list[App]:
-    """Those that a user may mean by a name, a label or an id."""
-    if not (found := [app for app in apps if plain(wanted) in map(plain, (app.app_id, app.name, app.label))]):
-        raise AdmobError(f'No app in the marts has the name or the id "{wanted}".')
-    return found
+    """As `matching_apps`, but at least one."""
+    apps = list(apps)
+    if found := matching_apps(wanted, apps):
+        return found
+    advice = suggestion(wanted, [app.name for app in apps])
+    raise AdmobError(f'No app in the marts has the name or the id "{wanted}".{advice}')
+
+
+def find_app(wanted: str, apps: Iterable[App]) -> App:
+    """The one app that a user means. A name that several share is refused."""
+    found = find_apps(wanted, apps)
+    exactly = [app for app in found if app.label == wanted.strip()]  # Names can differ in their case alone.
+    if len(exactly) == 1:
+        return exactly[0]
+    if len(found) > 1:
+        choices = " or ".join(f'"{app.label}"' for app in found)
+        raise AdmobError(f'Several apps are called "{wanted}". Say which: {choices}.')
+    return found[0]
+
+
+def suggestion(wanted: str, names: Iterable[str]) -> str:
+    """A sentence to append to a refusal, if one of the names is nearly the wanted one."""
+    by_plain_name = {plain(name): name for name in names}
+    close = get_close_matches(plain(wanted), by_plain_name, n=1)
+    return f' Did you mean "{by_plain_name[close[0]]}"?' if close else ""
 
 
 def plain(text: str) -> str:

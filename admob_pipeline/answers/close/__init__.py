@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import read_apps
 from admob_pipeline.answers.days import Days, choose_accounts, mart, placeholders, spans
+from admob_pipeline.answers.marts import require_marts
 from admob_pipeline.answers.money import apportion, rounded
 from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
@@ -64,6 +65,7 @@ class Close:
 
 
 def close_month(session: Session, month: Period, now: datetime, publisher_ids: Collection[str] = ()) -> Close:
+    require_marts(session, "days", "app_report", "monthly_close", "ad_source_report", "restatements")
     every_day = choose_accounts(session, publisher_ids)
     days = {account: {day: own[day] for day in month.days() if day in own} for account, own in every_day.items()}
     chosen = f"publisher_id in ({placeholders(days)})"

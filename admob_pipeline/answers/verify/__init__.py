@@ -13,6 +13,7 @@ from babel.numbers import get_currency_precision
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import App, plain, read_apps
 from admob_pipeline.answers.days import Days, choose_accounts, mart, spans
+from admob_pipeline.answers.marts import require_marts
 from admob_pipeline.answers.money import exact
 from admob_pipeline.answers.verify import scope
 from admob_pipeline.answers.verify.export import Export, read_export
@@ -45,6 +46,7 @@ class Verdict:
 
 def verify(session: Session, path: Path, options: Options) -> Verdict:
     """Raises `AdmobError` if the two can't be compared."""
+    require_marts(session, "days", "app_report")
     accounts = choose_accounts(session, [options.account] if options.account else [])
     every_app = read_apps(session)
     given = scope.given_names(options, every_app)
