@@ -81,7 +81,7 @@ def studio(request, tmp_path_factory):
         plain=plain,
         dead=dead,
         disabled=disabled,
-        period={"start": sandbox.today() - timedelta(31), "end": sandbox.today() - timedelta(4)},
+        period={"start": sandbox.today() - timedelta(30), "end": sandbox.today() - timedelta(3)},
     )
 
 

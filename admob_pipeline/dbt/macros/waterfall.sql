@@ -23,6 +23,6 @@
             as first_day,
         max(date_day) as last_day
     from {{ ref('admob__days') }}
-    where stream_name = 'mediation_reports' and is_aged and row_count > 0
+    where stream_name = 'mediation_reports' and is_settled and row_count > 0
     group by publisher_id
 {%- endmacro %}
