@@ -18,9 +18,9 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def dbt_cache(tmp_path_factory):
-    """dbt parses the project once for each database, and not once for each build."""
+    """dbt parses the project once for all DuckDB files and once for each Postgres database, and not for each build."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("admob_pipeline.transform.child", partial(warm_dbt.child, tmp_path_factory.mktemp("dbt")))
+        patch.setattr("admob_pipeline.transform.build.child", partial(warm_dbt.child, tmp_path_factory.mktemp("dbt")))
         yield
 
 

@@ -6,7 +6,6 @@ Each build is forked from a process that has imported dbt. A test that starts `a
 import gc
 import multiprocessing.util
 import os
-import re
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,8 +18,11 @@ multiprocessing.util.get_temp_dir()  # Or it would be made in the folder of whic
 
 @contextmanager
 def child(cache, command, folder, environment, **_):
+    """Stands in for the real `child`, and has dbt keep what it parses in `cache`."""
     assert not Path(environment["DBT_TARGET_PATH"]).is_relative_to(environment["DBT_PROJECT_DIR"])
-    environment |= {"DBT_TARGET_PATH": str(cache / environment["ADMOB_DBT_TARGET"])}
+    # A parsed project names its database. In the DuckDB profile that name is the same for every file.
+    database = environment["PGDATABASE"] if environment["ADMOB_DBT_TARGET"] == "postgres" else "duckdb"
+    environment |= {"DBT_TARGET_PATH": str(cache / database)}
     ours, theirs = FORKS.Pipe(duplex=False)
     process = FORKS.Process(target=_dbt, args=(command[command.index("build") :], environment, theirs))
     process.start()
@@ -28,11 +30,11 @@ def child(cache, command, folder, environment, **_):
 
     def wait():
         process.join()
-        running.returncode = process.exitcode
+        return process.exitcode
 
     with ours, open(ours.fileno(), encoding="utf-8", closefd=False) as stdout:
         try:
-            yield (running := SimpleNamespace(stdout=stdout, wait=wait))
+            yield SimpleNamespace(stdout=stdout, wait=wait)
         finally:
             process.kill()
             process.join()
@@ -47,16 +49,14 @@ def _dbt(arguments, environment, output):
     time.tzset()
     for stream in (1, 2):
         os.dup2(output.fileno(), stream)
-    _keep_parsed_project()
+    _ignore_where_the_database_is()
     cli(arguments)
 
 
-def _keep_parsed_project():
-    """dbt parses again whenever a connection's details change. Only the name of a Postgres database matters to it."""
+def _ignore_where_the_database_is():
+    """dbt parses again whenever a connection's details change, as a DuckDB file's path does from test to test."""
     from dbt.adapters.contracts.connection import Credentials
 
     details = Credentials.connection_info
+    # Only the check for changes asks without aliases.
     Credentials.connection_info = lambda self, **aliases: details(self, **aliases) if aliases else []
-    parsed = Path(os.environ["DBT_TARGET_PATH"], "partial_parse.msgpack")
-    if os.environ["ADMOB_DBT_TARGET"] == "postgres" and parsed.exists():  # The tests' names are all of one length.
-        parsed.write_bytes(re.sub(rb"test_[0-9a-f]{32}", os.environ["PGDATABASE"].encode(), parsed.read_bytes()))

@@ -13,8 +13,8 @@ admob:
       schema: admob_staging
       threads: 1
       config_options:
-        # Larger work spills to temp_directory.
-        memory_limit: "{{ env_var('ADMOB_DUCKDB_MEMORY', '256MB') }}"
+        # Most larger work spills to temp_directory. `admob sync` sets the limit by the size of the history.
+        memory_limit: "{{ env_var('ADMOB_DUCKDB_MEMORY', '2GB') }}"
         temp_directory: "{{ env_var('ADMOB_DUCKDB_PATH', 'admob.duckdb') }}.tmp"
         threads: 2
         preserve_insertion_order: false

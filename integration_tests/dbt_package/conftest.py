@@ -5,7 +5,7 @@ import pytest
 
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config
-from integration_tests.package.airbyte import admob_connection, google_ads_connection
+from integration_tests.dbt_package.airbyte import admob_connection, google_ads_connection
 
 # In the old spelling that AdMob still uses.
 ACCOUNT = Account(time_zone="Asia/Calcutta", rows_per_day=6, apps=2, history_days=120, has_incident=False)

@@ -14,8 +14,8 @@ import pytest
 
 from admob_pipeline.transform import PROJECT
 from admob_sandbox.google_ads import totals
-from integration_tests.package import warehouses
-from integration_tests.package.studio import PREFIX, Studio, git_package
+from integration_tests.dbt_package import warehouses
+from integration_tests.dbt_package.studio import PREFIX, Studio, git_package
 from integration_tests.services import tool
 
 pytestmark = pytest.mark.external

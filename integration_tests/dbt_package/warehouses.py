@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 
 from admob_pipeline.warehouse import Warehouse
-from integration_tests.package.airbyte import as_text
+from integration_tests.dbt_package.airbyte import as_text
 from integration_tests.services import command, tool
 
 TARGET_SCHEMA = "dbt_dev"

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from admob_pipeline.transform import PROJECT
-from integration_tests.package.warehouses import SNOWFLAKE_STAYS_LOCAL, TARGET_SCHEMA
+from integration_tests.dbt_package.warehouses import SNOWFLAKE_STAYS_LOCAL, TARGET_SCHEMA
 
 PREFIX = "AdMob_"
 
