@@ -1,6 +1,7 @@
 """Decides who may read what, and passes each request to the code that answers it."""
 
 from admob_sandbox import lists
+from admob_sandbox.behaviour import Behaviour
 from admob_sandbox.facts import Studio
 from admob_sandbox.faults import html_reply
 from admob_sandbox.fields import REPORTS
@@ -22,8 +23,8 @@ NO_QUOTA_PROJECT = (
 
 
 class Api:
-    def __init__(self, oauth: OAuth, reports: Reports, studios: dict[str, Studio]) -> None:
-        self._oauth, self._reports, self._studios = oauth, reports, studios
+    def __init__(self, oauth: OAuth, reports: Reports, studios: dict[str, Studio], behaviour: Behaviour) -> None:
+        self._oauth, self._reports, self._studios, self._behaviour = oauth, reports, studios, behaviour
         self.is_enabled = True
 
     def answer(self, request: Request) -> Reply:
@@ -70,7 +71,8 @@ class Api:
         if request.kind in REPORTS:
             return self._reports.answer(studio, request)
         key = request.path.rpartition("/")[2]
-        return json_reply(lists.page(request, key, list(lists.LISTS[request.kind](studio, request))))
+        items = [item | self._behaviour.more_in_lists for item in lists.LISTS[request.kind](studio, request)]
+        return json_reply(lists.page(request, key, items))
 
     def _studio(self, request: Request, login: Login) -> Studio:
         studio = self._studios.get(request.publisher_id or "")

@@ -21,6 +21,11 @@ class Metric(NamedTuple):
     scale: float = 1
     of_nothing: int | None = None
 
+    def sent_as(self, key: str) -> "Metric":
+        """The same ratio under another key. A double is in whole units, and a whole number in millionths."""
+        unit_of = {"doubleValue": 1, "microsValue": 1_000_000, "integerValue": 1_000_000}
+        return self._replace(key=key, scale=self.scale * unit_of[key] / unit_of[self.key])
+
 
 class Report(NamedTuple):
     periods: tuple[str, ...]
@@ -97,6 +102,8 @@ REPORTS = {
     ),
 }
 AD_TYPE_CLASHES = ("AD_REQUESTS", "MATCH_RATE", "IMPRESSION_RPM")
+VERSION_DIMENSIONS = ("APP_VERSION_NAME", "MOBILE_OS_VERSION", "GMA_SDK_VERSION")
+EARNINGS_METRICS = ("ESTIMATED_EARNINGS", "OBSERVED_ECPM", "IMPRESSION_RPM")
 
 
 def period_value(period: str, day: date) -> str:

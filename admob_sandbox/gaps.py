@@ -28,8 +28,8 @@ class Gaps:
     shortfalls: dict[str | None, Shortfall] = field(default_factory=dict)
 
     def shorten(self, share: float, days: Iterable[date] | None, dimension: str | None) -> None:
-        if not 0 <= share <= 1:
-            raise ValueError("share is a share of the day's money, from 0 to 1.")
+        if share > 1:
+            raise ValueError("share is a share of the day's money, so it is at most 1.")
         if days is None:
             self.shortfalls[dimension] = Shortfall(share)
         else:

@@ -9,6 +9,7 @@ from operator import add, attrgetter, itemgetter
 from random import Random
 from typing import Any
 
+from admob_sandbox.behaviour import Behaviour
 from admob_sandbox.facts import Studio
 from admob_sandbox.fields import REPORTS, convert, fact_column, period_value
 from admob_sandbox.gaps import SHORTENED_COLUMNS
@@ -24,13 +25,16 @@ FIRST_DAY_OF_SERVING_RESTRICTION = date(2021, 3, 13)
 class Query:
     """One report over one account. Each `order` but 0 gives its own order of rows, and of the keys in them."""
 
-    def __init__(self, studio: Studio, report: str, spec: Spec, order: int = 0) -> None:
+    def __init__(self, studio: Studio, report: str, spec: Spec, behaviour: Behaviour, order: int = 0) -> None:
         self._studio, self._report, self._spec, self._order = studio, report, spec, order
         self._fields = fields = REPORTS[report]
         self._slots = studio.table(report).slots
         self._period = next((name for name in spec.dimensions if name in fields.periods), None)
         self._dimensions = {name: fields.dimensions[name] for name in spec.dimensions if name != self._period}
         self._metrics = {name: fields.metrics[name] for name in spec.metrics}
+        for name in self._metrics.keys() & behaviour.value_keys.keys():
+            self._metrics[name] = self._metrics[name].sent_as(behaviour.value_keys[name])
+        self._has_dashed_dates = behaviour.has_dashed_dates
         needed = (column for metric in self._metrics.values() for column in (metric.column, metric.per) if column)
         self._columns = list(dict.fromkeys(["present", "impressions", *needed]))
         self._groups = self._group_slots()
@@ -84,8 +88,13 @@ class Query:
         for day in self._studio.days(max(oldest, days.start_date.to_date()), days.end_date.to_date()):
             passes = all(period_value(each.dimension, day) in each.matches_any.values for each in filters)
             if passes and self._share_kept(day) > 0:
-                periods[period_value(self._period, day) if self._period else ""].append(day)
+                periods[self._period_of(day)].append(day)
         return periods
+
+    def _period_of(self, day: date) -> str:
+        if self._period == "DATE" and self._has_dashed_dates:
+            return day.isoformat()
+        return period_value(self._period, day) if self._period else ""
 
     def _sum(self, period: str, days: list[date]) -> list[Sums]:
         sums: dict[str, list[int]] = {}
@@ -94,7 +103,7 @@ class Query:
             facts = self._studio.columns(self._report, day)
             for column in self._columns:
                 amounts = list(facts[fact_column(column, self._report, self._spec.named_dimensions)])
-                if share < 1 and column in SHORTENED_COLUMNS:
+                if share != 1 and column in SHORTENED_COLUMNS:
                     # Each fact shrinks by itself, so that filtered parts still add up to the whole report.
                     amounts = [round(amount * share) for amount in amounts]
                 get = amounts.__getitem__

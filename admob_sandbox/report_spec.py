@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from admob_sandbox.fields import AD_TYPE_CLASHES, REPORTS
+from admob_sandbox.behaviour import Behaviour
+from admob_sandbox.fields import AD_TYPE_CLASHES, EARNINGS_METRICS, REPORTS, VERSION_DIMENSIONS
 from admob_sandbox.market import EXCHANGE_RATES
 from admob_sandbox.messages import ApiError
 
 MOST_ROWS = 100_000
 MOST_CAMPAIGN_DAYS = 30
+INCOMPATIBLE = "Requested metrics and dimensions are incompatible."
 
 
 class Strict(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -120,6 +122,18 @@ def read_spec(report: str, body: Any) -> Spec:
     return spec
 
 
+def check_behaviour(spec: Spec, behaviour: Behaviour, today: date) -> None:
+    """Refuses what AdMob may or may not refuse, if the sandbox is set to."""
+    has_version = any(name in VERSION_DIMENSIONS for name in spec.named_dimensions)
+    has_earnings = any(name in EARNINGS_METRICS for name in spec.metrics)
+    if has_version and has_earnings and not behaviour.has_earnings_by_version:
+        raise ApiError(400, INCOMPATIBLE)
+    if behaviour.refuses_future_days and spec.date_range.end_date.to_date() > today:
+        raise ApiError(400, "The end date must not be in the future.")
+    if spec.date_range.start_date.to_date() < behaviour.refuses_days_before:
+        raise ApiError(400, "The start date is too far in the past.")
+
+
 def _check_fields(report: str, spec: Spec) -> None:
     fields = REPORTS[report]
     _check_names("dimensions", spec.named_dimensions, [*fields.periods, *fields.dimensions])
@@ -133,7 +147,7 @@ def _check_fields(report: str, spec: Spec) -> None:
         raise ApiError(400, "A dimension or metric is requested twice.")
     has_clash = "AD_TYPE" in spec.named_dimensions and any(name in spec.metrics for name in AD_TYPE_CLASHES)
     if has_clash or sum(name in fields.periods for name in spec.dimensions) > 1:
-        raise ApiError(400, "Requested metrics and dimensions are incompatible.")
+        raise ApiError(400, INCOMPATIBLE)
 
 
 def _check_names(field: str, names: Iterable[str | None], allowed: Collection[str]) -> None:

@@ -39,6 +39,8 @@ def metric_values(metric: Metric, sums: Iterable[int], divisors: Iterable[int]) 
     ratios = (amount * scale / divisor if divisor else metric.of_nothing for amount, divisor in pairs)
     if metric.key == "microsValue":
         return (None if ratio is None else MetricValue(None, str(round(ratio))) for ratio in ratios)
+    if metric.key == "integerValue":
+        return (None if ratio is None else MetricValue(str(round(ratio))) for ratio in ratios)
     # A whole double is written as a JSON integer.
     return (None if ratio is None else MetricValue(None, None, ratio if ratio % 1 else int(ratio)) for ratio in ratios)
 

@@ -11,16 +11,18 @@ from typing import Any
 
 import msgspec
 
+from admob_sandbox.behaviour import Behaviour
 from admob_sandbox.facts import Studio
 from admob_sandbox.messages import ApiError, Reply, Request, json_array, json_reply
 from admob_sandbox.report_rows import Query
-from admob_sandbox.report_spec import Spec, read_spec
+from admob_sandbox.report_spec import Spec, check_behaviour, read_spec
 
 RowEditor = Callable[[Request, list[dict[str, Any]]], list[dict[str, Any]]]
 
 
 class Reports:
-    def __init__(self, row_cap: int, cache: Path | None, shuffle: bool) -> None:
+    def __init__(self, row_cap: int, cache: Path | None, shuffle: bool, behaviour: Behaviour) -> None:
+        self._behaviour = behaviour
         self.row_cap = row_cap
         self.editor: RowEditor | None = None
         self.is_delayed = False
@@ -29,13 +31,14 @@ class Reports:
 
     def answer(self, studio: Studio, request: Request) -> Reply:
         spec = read_spec(request.kind, request.body)
+        check_behaviour(spec, self._behaviour, studio.today())
         if request.kind == "campaign" and not studio.account.has_campaigns:
             raise ApiError(400, "Request contains an invalid argument.")
         order = next(self._times_asked[repr((request.path, spec))]) if self._shuffle else 0
         if self._cache is None or self.editor:
             return Reply(200, self._render(studio, request, spec, order))
         order %= 2
-        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order, self.is_delayed))
+        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order, self.is_delayed, self._behaviour))
         path = self._cache / f"{hashlib.sha256(key.encode()).hexdigest()}.reply"
         if not path.exists():
             chunks = self._render(studio, request, spec, order)
@@ -46,13 +49,15 @@ class Reports:
 
     def _render(self, studio: Studio, request: Request, spec: Spec, order: int) -> Iterable[bytes]:
         rows: Iterable[Any]
-        request.rows, rows = Query(studio, request.kind, spec, order).run(min(self.row_cap, spec.max_report_rows))
+        query = Query(studio, request.kind, spec, self._behaviour, order)
+        request.rows, rows = query.run(min(self.row_cap, spec.max_report_rows))
         if editor := self.editor:
             rows = editor(request, msgspec.to_builtins(list(rows)))
             request.rows = len(rows)
         if request.kind == "campaign":
             return json_reply({"rows": list(rows)} if request.rows else {}).chunks
-        header, footer = _header(studio, spec), _footer(studio, spec, request.rows, self.is_delayed)
+        header = _header(studio, spec) | self._behaviour.more_in_header
+        footer = _footer(studio, spec, request.rows, self.is_delayed) | self._behaviour.more_in_footer
         return json_array(chain([{"header": header}], ({"row": row} for row in rows), [{"footer": footer}]))
 
 

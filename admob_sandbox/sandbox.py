@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from admob_sandbox.account import Account, App
 from admob_sandbox.api import Api
+from admob_sandbox.behaviour import Behaviour
 from admob_sandbox.facts import Studio
 from admob_sandbox.faults import Condition, Fault, Injection, Injections, faulty_reply
 from admob_sandbox.fields import REPORTS
@@ -58,8 +59,9 @@ class Sandbox:
         self._studios: dict[str, Studio] = {}
         self._oauth = OAuth(refresh_token_expires_in)
         self._client = self._oauth.add_client()
-        self._reports = Reports(row_cap, reply_cache, shuffle)
-        self._api = Api(self._oauth, self._reports, self._studios)
+        self._behaviour = Behaviour()
+        self._reports = Reports(row_cap, reply_cache, shuffle, self._behaviour)
+        self._api = Api(self._oauth, self._reports, self._studios, self._behaviour)
         self._injections, self._moments = Injections(), Injections()
         for account in accounts or [Account()]:
             self.add_account(account)
@@ -76,6 +78,11 @@ class Sandbox:
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def behaviour(self) -> Behaviour:
+        """What AdMob does where Google's documents are silent. Set its attributes to take the other side."""
+        return self._behaviour
 
     @property
     def most_in_flight(self) -> int:
@@ -182,7 +189,8 @@ class Sandbox:
     ) -> None:
         """Reports with any dimension but the date lack this share of each row's money, impressions and clicks.
 
-        It holds on `days`, or on all days. 0 ends it, and 1 leaves no rows. Otherwise it is like `lag_detail`.
+        It holds on `days`, or on all days. 0 ends it, 1 leaves no rows, and a negative share makes the rows exceed
+        the total. Otherwise it is like `lag_detail`.
         """
         self._studio(publisher_id).gaps.shorten(share, days, dimension)
 
