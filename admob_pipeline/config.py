@@ -1,7 +1,9 @@
 """The connector's config as the `admob` commands take it: a file, with the environment filling in what that lacks."""
 
+import logging
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,10 @@ from source_admob.config import CREDENTIALS, clean, load_manifest, read_config
 
 DEFAULT_CONFIG = Path("secrets/config.json")
 VARIABLE_PREFIX = "ADMOB_"
+# Other variables share the prefix, so only one that is this like a key's is taken for a slip.
+LEAST_LIKENESS = 0.75
+
+logger = logging.getLogger(__name__)
 
 
 def load_config(path: Path = DEFAULT_CONFIG, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -36,15 +42,18 @@ def read_config_file(path: Path) -> dict[str, Any]:
     return read_config(expand_home(path))
 
 
-def child_environment() -> dict[str, str]:
-    """The environment for a child process, without this command's settings and the database's password."""
-    return {name: value for name, value in os.environ.items() if not name.startswith((VARIABLE_PREFIX, "PGPASSWORD"))}
-
-
 def _from_environment() -> dict[str, str]:
     """Each key's variable is its name in capitals, as in ADMOB_START_DATE. An empty one counts as unset."""
-    values = {key: os.environ.get(VARIABLE_PREFIX + key.upper()) for key in _config_keys()}
-    return {key: value for key, value in values.items() if value and value.strip()}
+    settings = {}
+    for variable, value in os.environ.items():
+        if not variable.startswith(VARIABLE_PREFIX) or not value.strip():
+            continue
+        key = variable.removeprefix(VARIABLE_PREFIX).lower()
+        if key in _config_keys():
+            settings[key] = value
+        elif close := get_close_matches(key, _config_keys(), n=1, cutoff=LEAST_LIKENESS):
+            logger.warning("Ignoring the variable %s. Did you mean %s?", variable, VARIABLE_PREFIX + close[0].upper())
+    return settings
 
 
 @cache

@@ -32,3 +32,12 @@ DropOption = Annotated[
         envvar="ADMOB_DROP_PERCENT", min=1, max=100, metavar="N", help="Alert when revenue is N% under its norm (30)."
     ),
 ]
+WebhookOption = Annotated[
+    str | None,
+    typer.Option(
+        "--webhook",
+        envvar="ADMOB_WEBHOOK_URL",
+        metavar="URL",
+        help="Where to post alerts and digests. Give it in the environment variable, since it is a secret.",
+    ),
+]

@@ -16,7 +16,8 @@ Progress = Callable[[str], None]
 
 @contextmanager
 def show_progress() -> Iterator[Progress]:
-    console, logged_at = Console(soft_wrap=True), time.monotonic()
+    console = Console(soft_wrap=True)
+    logged_at = time.monotonic()
 
     def log(step: str) -> None:
         nonlocal logged_at

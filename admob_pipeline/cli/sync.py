@@ -7,14 +7,23 @@ from typing import Annotated
 
 import typer
 
-from admob_pipeline import AdmobError
-from admob_pipeline.cli.options import DEFAULT_CONFIG, DEFAULT_DESTINATION, ConfigOption, DestinationOption, DropOption
+from admob_pipeline import AdmobError, expand_home
+from admob_pipeline.cli.after_sync import AfterSync
+from admob_pipeline.cli.options import (
+    DEFAULT_CONFIG,
+    DEFAULT_DESTINATION,
+    ConfigOption,
+    DestinationOption,
+    DropOption,
+    WebhookOption,
+)
 from admob_pipeline.cli.progress import show_progress
 from admob_pipeline.cli.sync_run import Plan, run_sync
 from admob_pipeline.cli.terminal import say
 from admob_pipeline.cli.watch import watch
-from admob_pipeline.cli.webhook import alerting, webhook_url
+from admob_pipeline.cli.webhook import webhook_url
 from admob_pipeline.config import load_config
+from admob_pipeline.load.failures import RefusedError
 from admob_pipeline.warehouse import Warehouse
 
 
@@ -34,9 +43,9 @@ def sync(
     ] = None,
     google_ads_config: Annotated[Path | None, typer.Option(metavar="FILE", help="That source's JSON config.")] = None,
     repeat: Annotated[bool, typer.Option("--watch", help="Repeat every sync_frequency_hours until stopped.")] = False,
-    webhook: Annotated[
-        str | None,
-        typer.Option(envvar="ADMOB_WEBHOOK_URL", metavar="URL", help="Post the alerts of `admob status` here."),
+    webhook: WebhookOption = None,
+    dashboard: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write the dashboard there after each sync.")
     ] = None,
     part_rows: Annotated[
         int, typer.Option(min=1, metavar="ROWS", help="Commit after about this many rows. Days are never split.")
@@ -44,36 +53,60 @@ def sync(
     drop_percent: DropOption = None,
 ) -> None:
     """Read AdMob, load it, and build and test the marts."""
-    if (google_ads_command is None) != (google_ads_config is None):
-        raise AdmobError("Google Ads needs both --google-ads-command and --google-ads-config.")
     if repeat and refresh:
         raise AdmobError("With --watch, --refresh would read all history every time. Run it once by itself.")
-    names = tuple(dict.fromkeys(" ".join(streams or []).replace(",", " ").split()))
-    if streams and not names:
-        raise AdmobError("--streams names no stream. Leave it out to read the suggested ones.")
-
-    google_ads = (_words(google_ads_command or ""), google_ads_config) if google_ads_config else None
+    stream_names = _stream_names(streams)
+    google_ads = _google_ads(google_ads_command, google_ads_config)
     warehouse = Warehouse.parse(destination)
-    url = webhook_url(webhook) if webhook else None
+    after_sync = AfterSync(
+        warehouse,
+        webhook_url=webhook_url(webhook) if webhook else None,
+        dashboard=expand_home(dashboard) if dashboard else None,
+    )
 
-    def sync_once() -> None:
-        plan = Plan(load_config(config), part_rows, names, refresh, transform, google_ads, drop_percent)
-        with alerting(url, warehouse), show_progress() as progress:
-            run_sync(plan, warehouse, progress)
-            say(f"Synced to {warehouse}.")
+    def read_plan() -> Plan:
+        return Plan(load_config(config), part_rows, stream_names, refresh, transform, google_ads, drop_percent)
 
     if repeat:
-        watch(sync_once, config, say)
-    else:
-        # A scheduler's SIGTERM then ends the run as Ctrl-C does, and it is recorded as stopped.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        sync_once()
+        watch(lambda: _sync(read_plan(), warehouse), after_sync.run, config, say)
+        return
+
+    # A scheduler's SIGTERM then ends the run as Ctrl-C does, and it is recorded as stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    plan = read_plan()
+    try:
+        _sync(plan, warehouse)
+    except Exception as error:
+        if not isinstance(error, RefusedError):
+            after_sync.run()
+        raise
+    after_sync.run()
 
 
-def _words(command: str) -> tuple[str, ...]:
-    """Split as a shell would, though none is run. The path of a program is taken whole, spaces and all."""
+def _sync(plan: Plan, warehouse: Warehouse) -> None:
+    with show_progress() as progress:
+        run_sync(plan, warehouse, progress)
+    say(f"Synced to {warehouse}.")
+
+
+def _stream_names(options: list[str] | None) -> tuple[str, ...]:
+    """Each name once. --streams can be repeated, and commas or spaces can part the names."""
+    names = [name for option in options or [] for name in option.replace(",", " ").split()]
+    if options and not names:
+        raise AdmobError("--streams names no stream. Leave it out to read the suggested ones.")
+    return tuple(dict.fromkeys(names))
+
+
+def _google_ads(command: str | None, config: Path | None) -> tuple[tuple[str, ...], Path] | None:
+    """The command is split as a shell would split it, though none is run. A program's path may hold spaces."""
+    if command is None and config is None:
+        return None
+    if command is None or config is None:
+        raise AdmobError("Google Ads needs both --google-ads-command and --google-ads-config.")
     try:
         program, *arguments = [command] if Path(command).is_file() else shlex.split(command)
-        return str(Path(program).expanduser()) if program.startswith("~") else program, *arguments
+        if program.startswith("~"):
+            program = str(Path(program).expanduser())
     except (ValueError, OSError, RuntimeError):
         raise AdmobError("--google-ads-command must be a program and its arguments, with quotes closed.") from None
+    return (program, *arguments), config

@@ -1,10 +1,9 @@
-"""Makes text from outside safe to show."""
+"""Prints lines, tables and warnings, in which text from outside is safe to show."""
 
 import logging
 import sys
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 
 from source_admob.config import mask
 
@@ -29,17 +28,32 @@ def say(*lines: str) -> None:
     print(*map(printable, lines), sep="\n", flush=True)
 
 
+class _WarnOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = record.getMessage()
+        if text not in self._shown:
+            self._shown.add(text)
+            print(printable(mask(f"Warning: {text}")), file=sys.stderr)
+
+
 def show_config_warnings() -> None:
     """Each once, however often the config is read."""
-    handler, warn = logging.Handler(), cache(lambda text: print(printable(mask(f"Warning: {text}")), file=sys.stderr))
-    handler.emit = lambda record: warn(record.getMessage())  # type: ignore[method-assign]
-    logging.getLogger("source_admob.config").handlers = [handler]
+    for name in ("source_admob.config", "admob_pipeline.config"):
+        logging.getLogger(name).handlers = [_WarnOnce()]
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
     """Indented lines in columns, with figures to the right. There are none without rows."""
-    cells = [[printable("-" if cell is None else str(cell)) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    pads = [str.rjust if cell[:1].isdigit() else str.ljust for cell in cells[-1]]
-    padded = ([pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)] for row in cells if rows)
-    return ["  ".join(["", *row]).rstrip() for row in padded]
+    if not rows:
+        return []
+    columns = []
+    for values in zip(headings, *rows, strict=True):
+        cells = ["-" if value is None else printable(str(value)) for value in values]
+        width = max(map(len, cells))
+        holds_figures = cells[-1][:1].isdigit()
+        columns.append([cell.rjust(width) if holds_figures else cell.ljust(width) for cell in cells])
+    return [f"  {'  '.join(line)}".rstrip() for line in zip(*columns, strict=True)]

@@ -6,7 +6,17 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from admob_pipeline.health.facts import GOOGLE_ADS, RECENT_RUNS, Anomaly, Facts, Freshness, Reconciliation, Run
+from admob_pipeline.health.facts import (
+    GOOGLE_ADS,
+    NO_ACCOUNT,
+    RECENT_RUNS,
+    Anomaly,
+    Facts,
+    Freshness,
+    Reconciliation,
+    Run,
+    Unattributed,
+)
 from admob_pipeline.health.freshness import attempts_at, is_retired, judge
 from admob_pipeline.load.failures import NO_RETRY, Failure, merged
 from admob_pipeline.version import VERSION
@@ -19,19 +29,17 @@ MAX_ERROR_RATE = 0.02
 HOUR = timedelta(hours=1)
 
 
-class Alert(Struct):
+class Alert(Struct, omit_defaults=True):
+    """Only an urgent alert makes the warehouse unhealthy. News has a `key`, so that it can be posted once."""
+
     code: str
     message: str
     key: str | None = None
-    """Set on news that the webhook posts only once."""
-
-    @property
-    def shown(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.message}
+    is_urgent: bool = True
 
 
 class Health(Struct):
-    """Also the shape of `admob status --json`. Messages and names are plain text, and may hold any character."""
+    """The shape of `admob status --json`. `failures` has each cause that no later sync has mended."""
 
     healthy: bool
     version: str
@@ -39,34 +47,37 @@ class Health(Struct):
     max_age_hours: float
     alerts: list[Alert]
     failures: list[Failure]
-    """Each cause that no later sync has mended."""
     freshness: list[Freshness]
     google_ads: Freshness | None
     runs: list[Run]
+    missing_marts: list[str]
     reconciliation: Reconciliation | None
+    unattributed: list[Unattributed]
     anomalies: list[Anomaly]
     rejected_rows: int | None
 
 
 def assess(facts: Facts, now: datetime) -> Health:
-    # The next sync starts one period after the last, and may take the longest time allowed.
-    frequencies = (run.sync_frequency_hours for run in facts.runs)
-    max_age = next(filter(None, frequencies), USUAL_FREQUENCY_HOURS) * HOUR + LONGEST_SYNC
+    max_age = _max_age(facts.runs)
     ended = [run for run in facts.runs if run.status != "running"]
-    attempts = {stream: runs for stream in facts.stored if not is_retired(stream, runs := attempts_at(stream, ended))}
-    judged = (row for name, rows in facts.stored.items() for row in judge(name, rows, ended, now - max_age))
-    freshness = sorted(judged, key=lambda row: (row.publisher_id, row.stream))
+    freshness = [row for stream, rows in facts.stored.items() for row in judge(stream, rows, ended, now - max_age)]
+    freshness.sort(key=lambda row: (row.publisher_id, row.stream))
+    attempts = {stream: attempts_at(stream, ended) for stream in facts.stored}
+    attempts = {stream: runs for stream, runs in attempts.items() if not is_retired(stream, runs)}
     failures = merged(_unmended(ended, attempts))
+    failure_alerts = list(_failing(failures, [ended, *attempts.values()]))
     alerts = [
         *_old_data(facts.runs, freshness, now, max_age),
+        *_missing_marts(facts.missing_marts, failures),
         *_old_marts(facts, now, max_age),
-        *(_failing(failures, [ended, *attempts.values()]) or _request_errors(facts.runs[:RECENT_RUNS])),
+        # A failing sync's requests fail too, and one alert is enough for both.
+        *(failure_alerts or _request_errors(facts.runs[:RECENT_RUNS])),
         *_slow_sync(facts.runs, now),
         *_mismatches(facts.reconciliation),
         *(Alert(finding.code, finding.message, finding.key) for finding in facts.findings),
     ]
     return Health(
-        healthy=not alerts,
+        healthy=not any(alert.is_urgent for alert in alerts),
         version=VERSION,
         checked_at=now,
         max_age_hours=max_age / HOUR,
@@ -75,71 +86,96 @@ def assess(facts: Facts, now: datetime) -> Health:
         freshness=[row for row in freshness if row.stream != GOOGLE_ADS],
         google_ads=next((row for row in freshness if row.stream == GOOGLE_ADS), None),
         runs=facts.runs[:RECENT_RUNS],
+        missing_marts=facts.missing_marts,
         reconciliation=facts.reconciliation,
+        unattributed=facts.unattributed,
         anomalies=facts.anomalies,
         rejected_rows=facts.rejected_rows,
     )
 
 
+def _max_age(runs: list[Run]) -> timedelta:
+    """The next sync starts one period after the last, and may take the longest time allowed."""
+    hours = next((run.sync_frequency_hours for run in runs if run.sync_frequency_hours), USUAL_FREQUENCY_HOURS)
+    return hours * HOUR + LONGEST_SYNC
+
+
 def _old_data(runs: list[Run], freshness: list[Freshness], now: datetime, max_age: timedelta) -> Iterator[Alert]:
     allowed = f"the schedule allows {max_age / HOUR:g} hours"
     last_success = next((run for run in runs if run.status == "succeeded"), None)
+    stale = [row for row in freshness if row.state == "stale"]
     if last_success is None:
         yield Alert("never_synced", "No sync has succeeded in this warehouse yet.")
     elif (age := now - last_success.started_at) > max_age:
         yield Alert("stale_data", f"The last successful sync began {age / HOUR:.1f} hours ago; {allowed}.")
-    elif stale := [row for row in freshness if row.state == "stale"]:
-        streams, accounts = ", ".join(sorted({row.stream for row in stale})), sorted({r.publisher_id for r in stale})
-        which = " of ".join(filter(None, [streams, ", ".join(filter(None, accounts))]))
+    elif stale:
+        which = ", ".join(sorted({row.stream for row in stale}))
+        if accounts := {row.publisher_id for row in stale} - {NO_ACCOUNT}:
+            which += f" of {', '.join(sorted(accounts))}"
         yield Alert("stale_data", f"Some data is missing or too old ({allowed}): {which}.")
 
 
+def _missing_marts(missing: list[str], failures: list[Failure]) -> Iterator[Alert]:
+    """Only after a build has failed: a warehouse that is loaded with --no-transform needs no marts."""
+    if missing and any(failure.step == "marts" for failure in failures):
+        yield Alert("marts_missing", f"The marts are missing, since their build failed: {', '.join(missing)}.")
+
+
 def _old_marts(facts: Facts, now: datetime, max_age: timedelta) -> Iterator[Alert]:
-    built, reports = facts.marts_checked_at, (row for rows in facts.stored.values() for row in rows if row.last_day)
-    loaded = max((row.synced_at for row in reports if row.synced_at and row.publisher_id), default=None)
-    if built and loaded and built < min(loaded, now - max_age):
+    reports = [row for stream, rows in facts.stored.items() for row in rows if row.last_day and stream != GOOGLE_ADS]
+    in_raw_tables = max((row.synced_at for row in reports if row.synced_at), default=None)
+    in_marts = facts.marts_checked_at
+    if in_marts and in_raw_tables and in_marts < in_raw_tables and now - in_marts > max_age:
         yield Alert(
             "stale_data",
-            f"The marts hold data read {(now - built) / HOUR:.1f} hours ago, though newer data has been loaded;"
+            f"The marts hold data read {(now - in_marts) / HOUR:.1f} hours ago, though newer data has been loaded;"
             f" the schedule allows {max_age / HOUR:g} hours. Run `admob sync` without --no-transform, or `dbt build`.",
         )
 
 
 def _unmended(ended: list[Run], attempts: dict[str, list[Run]]) -> Iterator[Failure]:
-    """The last run's failures, and those of the streams that it didn't ask for."""
-    yield from ended[0].failures if ended else ()
+    """The last run's failures, and each stream's from its own last attempt, which may have been an earlier run."""
+    if ended:
+        yield from ended[0].failures
     for stream, runs in attempts.items():
-        for failure in runs[0].failures if runs else ():
-            touched = (GOOGLE_ADS,) if failure.step == "Google Ads" else failure.streams or (stream,)
-            if stream in touched and failure.step != "marts":
-                yield failure
+        if runs:
+            yield from (failure for failure in runs[0].failures if _touches(failure, stream))
 
 
-def _failing(failures: list[Failure], histories: list[list[Run]]) -> list[Alert]:
+def _touches(failure: Failure, stream: str) -> bool:
+    if failure.step == "marts":
+        return False
+    if failure.step == "Google Ads":
+        return stream == GOOGLE_ADS
+    return not failure.streams or stream in failure.streams
+
+
+def _failing(failures: list[Failure], histories: list[list[Run]]) -> Iterator[Alert]:
+    """`histories` has the runs of the whole warehouse and those of each stream, so that no success hides a failure."""
     in_a_row = max(len(list(takewhile(lambda run: run.status == "failed", runs))) for runs in histories)
     causes = "\n".join(map(str, failures))
     if failures and in_a_row >= FAILURES_IN_A_ROW:
-        return [Alert("consecutive_failures", f"{in_a_row} syncs in a row failed.\n{causes}")]
-    if any(failure.failure_type == NO_RETRY for failure in failures):
-        return [Alert("sync_failed", f"A sync failed, and no retry can mend it.\n{causes}")]
-    return []
+        yield Alert("consecutive_failures", f"{in_a_row} syncs in a row failed.\n{causes}")
+    elif any(failure.failure_type == NO_RETRY for failure in failures):
+        yield Alert("sync_failed", f"A sync failed, and no retry can mend it.\n{causes}")
 
 
 def _request_errors(runs: list[Run]) -> Iterator[Alert]:
-    """A sync makes so few requests that one failure is over the limit. That counts only if it keeps happening."""
     reads = [run.summary for run in runs if run.summary]
     if not reads or reads[0]["error_rate"] <= MAX_ERROR_RATE:
         return
-    for which, counted in (("read", reads[:1]), (f"{len(reads)} reads", reads)):
-        failed, requests = (sum(read[key] for read in counted) for key in ("failed_requests", "requests"))
-        if failed > 1 and failed / requests > MAX_ERROR_RATE:
-            yield Alert(
-                "request_errors",
-                f"{failed} of {requests} requests ({failed / requests:.1%}) failed in the last {which} of AdMob;"
-                f" the limit is {MAX_ERROR_RATE:.0%}. The cause may be a dead login (even a backup), a quota,"
-                " or trouble at AdMob: see the sync's warnings.",
-            )
-            return
+    # A sync makes so few requests that one failure is over the limit. That counts only if it keeps happening.
+    counted = reads[:1] if reads[0]["failed_requests"] > 1 else reads
+    failed = sum(read["failed_requests"] for read in counted)
+    requests = sum(read["requests"] for read in counted)
+    if failed > 1 and failed / requests > MAX_ERROR_RATE:
+        which = "read" if len(counted) == 1 else f"{len(counted)} reads"
+        yield Alert(
+            "request_errors",
+            f"{failed} of {requests} requests ({failed / requests:.1%}) failed in the last {which} of AdMob;"
+            f" the limit is {MAX_ERROR_RATE:.0%}. The cause may be a dead login (even a backup), a quota,"
+            " or trouble at AdMob: see the sync's warnings.",
+        )
 
 
 def _slow_sync(runs: list[Run], now: datetime) -> Iterator[Alert]:
@@ -152,9 +188,10 @@ def _slow_sync(runs: list[Run], now: datetime) -> Iterator[Alert]:
 
 
 def _mismatches(reconciliation: Reconciliation | None) -> Iterator[Alert]:
-    if reconciliation and (found := reconciliation.mismatches):
+    if reconciliation and reconciliation.mismatches:
+        count, latest = len(reconciliation.mismatches), reconciliation.mismatches[0]
         yield Alert(
             "revenue_mismatch",
-            f"Detail disagrees with AdMob's daily totals on {len(found)} of {reconciliation.settled_days} settled days,"
-            f" most recently {found[0].date_day} in {found[0].publisher_id}. See admob__reconciliation.",
+            f"Detail disagrees with AdMob's daily totals on {count} of {reconciliation.settled_days} settled days,"
+            f" most recently {latest.date_day} in {latest.publisher_id}. See admob__reconciliation.",
         )

@@ -17,7 +17,7 @@ import pytest
 from admob_pipeline.answers.period import parse_month
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
-from integration_tests.operate.support import webhook_server
+from integration_tests.monitoring.support import webhook_server
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox
 
 SMALL = {"rows_per_day": 24, "history_days": 70, "apps": 3, "has_incident": False}

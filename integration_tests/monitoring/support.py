@@ -13,8 +13,8 @@ HOOK_SECRET = "T000/B000/hook-secret"
 def status_json(destination):
     done = admob("status", "--json", "--destination", destination)
     health = json.loads(done.stdout)
-    assert done.returncode == (1 if health["alerts"] else 0)
-    assert health["healthy"] == (not health["alerts"])
+    is_urgent = any(alert.get("is_urgent", True) for alert in health["alerts"])
+    assert (done.returncode, health["healthy"]) == ((1, False) if is_urgent else (0, True))
     return health
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from admob_pipeline.warehouse import Warehouse
-from integration_tests.operate.history import TABLES, succeed
+from integration_tests.monitoring.history import TABLES, succeed
 
 
 @pytest.fixture(params=["duckdb", "postgres"])

@@ -13,7 +13,7 @@ import pytest
 
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Fault, Sandbox
-from integration_tests.operate.support import HOOK_SECRET, codes, status_json, webhook_server
+from integration_tests.monitoring.support import HOOK_SECRET, codes, status_json, webhook_server
 from integration_tests.pipeline.running import admob
 from integration_tests.services import command
 
@@ -162,12 +162,42 @@ def test_a_run_that_is_cut_short_counts_as_failed(sandbox, config, tmp_path, sto
     assert error in run["error"]
 
 
-def test_a_broken_config_leaves_no_run(config, tmp_path):
-    config.write_text("{")
+@pytest.mark.parametrize("repeat", [[], ["--watch"]], ids=["once", "watch"])
+def test_a_refused_sync_leaves_no_run_and_no_alert(sandbox, config, destination, hook, repeat, connector_here):
+    broken = config.with_name("broken.json")
+    broken.write_text("{")
+    login = {f"ADMOB_{key.upper()}": value for key, value in sandbox.config().items()}
+    sync = ("sync", "--destination", destination, "--webhook", hook.url)
+    assert admob(*sync, "--config", config, *QUICK).returncode == 0
+    before = status_json(destination)["runs"]
 
-    assert admob("sync", "--config", config, "--destination", tmp_path / "admob.duckdb").returncode == 1
+    def assert_refused(options, cause, env=None):
+        done = admob(*sync, *repeat, *options, env=env)
+        assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
 
-    assert not (tmp_path / "admob.duckdb").exists()
+    assert_refused(("--config", "confg.json"), "There is no config at confg.json", env=login)
+    assert_refused(("--config", broken), "isn't valid JSON")
+    assert_refused(("--config", config), "lookback_days must be", env={"ADMOB_LOOKBACK_DAYS": "many"})
+    assert_refused(("--config", config, "--streams", "daily_total"), "no stream named daily_total")
+    Warehouse.parse(destination).execute("drop table admob_raw._from_sandbox")
+    assert_refused(("--config", config), "holds real figures")
+
+    health = status_json(destination)
+    assert (health["runs"], health["alerts"], hook.posts) == (before, [], [])
+
+
+def test_a_failed_sync_keeps_its_own_error_when_neither_the_post_nor_the_dashboard_works(
+    sandbox, config, tmp_path, connector_here
+):
+    sandbox.respond(400, {"error": "invalid_grant"}, times=None)
+    places = ("--destination", tmp_path / "admob.duckdb", "--dashboard", tmp_path / "page.html")
+
+    with webhook_server(404) as hook:
+        done = admob("sync", "--config", config, "--webhook", hook.url, *places, *QUICK)
+
+    assert (done.returncode, "revoked" in done.stderr) == (1, True)
+    assert "Warning: alerts were not posted" in done.stdout
+    assert "Warning: the dashboard was not written" in done.stdout
 
 
 def test_an_unreachable_warehouse_is_posted(config, hook):

@@ -9,7 +9,7 @@ from admob_pipeline import AdmobError, ConfigError
 from admob_pipeline.health import check_health
 from admob_pipeline.health.facts import RECENT_RUNS, Options
 from admob_pipeline.load.failures import Failure, SyncFailedError
-from integration_tests.operate.history import (
+from integration_tests.monitoring.history import (
     BUSY,
     DORMANT,
     RUNS,
@@ -20,7 +20,7 @@ from integration_tests.operate.history import (
     sync_apps,
     sync_totals,
 )
-from integration_tests.operate.support import codes, status_json
+from integration_tests.monitoring.support import codes, status_json
 
 
 def test_data_may_be_as_old_as_the_schedule_plus_two_hours(warehouse, destination):
@@ -102,8 +102,7 @@ def test_a_retired_stream_keeps_no_failure_alive(warehouse):
     assert alerts(warehouse) == []
 
 
-def test_marts_alert_when_they_are_too_old_and_newer_data_is_loaded(warehouse, destination, monkeypatch):
-    monkeypatch.setattr("admob_pipeline.health.facts.revenue_alerts", lambda *_: [])  # They read much more of the mart.
+def test_marts_alert_when_they_are_too_old_and_newer_data_is_loaded(warehouse, destination):
     warehouse.execute("create table admob_marts.admob__days as select now() - interval '5 hours' as checked_at")
     assert alerts(warehouse) == []
 

@@ -1,9 +1,11 @@
 """`admob status`, on small warehouses whose runs the real audit trail recorded."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from importlib.metadata import version
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -11,8 +13,9 @@ import duckdb
 
 from admob_pipeline import AdmobError
 from admob_pipeline.health import check_health
+from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.warehouse import Warehouse
-from integration_tests.operate.history import (
+from integration_tests.monitoring.history import (
     BUSY,
     DORMANT,
     RUNS,
@@ -22,7 +25,7 @@ from integration_tests.operate.history import (
     succeed,
     summary,
 )
-from integration_tests.operate.support import codes, status_json
+from integration_tests.monitoring.support import codes, status_json
 from integration_tests.pipeline.running import admob
 from source_admob.config import hide_credentials
 
@@ -180,7 +183,7 @@ def test_a_sync_still_going_after_two_hours_alerts(warehouse, destination, monke
 
     with endless_sync(destination):
         assert alerts(warehouse) == []
-        monkeypatch.setattr("admob_pipeline.health.datetime", ThreeHoursOn)
+        monkeypatch.setattr("admob_pipeline.health.check.datetime", ThreeHoursOn)
         [alert] = check_health(warehouse).alerts
 
     assert (alert.code, alert.message) == ("slow_sync", "A sync has been running for 3.0 hours; the limit is 2.")
@@ -221,3 +224,69 @@ def test_status_shares_the_file_with_another_reader(tmp_path):
 
     with duckdb.connect(path, read_only=True):
         assert [run["error"] for run in status_json(path)["runs"]] == ["First."]
+
+
+def test_status_and_each_run_name_the_version_and_a_run_that_recorded_none_still_shows(warehouse, destination):
+    warehouse.execute(f"alter table {RUNS} drop column version")
+    assert [run["version"] for run in status_json(destination)["runs"]] == [None]
+
+    succeed(warehouse)
+
+    health, installed = status_json(destination), version("airbyte-source-admob")
+    assert (health["version"], [run["version"] for run in health["runs"]]) == (installed, [installed, None])
+
+
+def test_unattributed_earnings_are_given_for_each_stream_and_currency(warehouse, destination):
+    warehouse.execute(
+        """
+        create table admob_marts.admob__days (
+            stream_name text, publisher_id text, date_day date, currency_code text, unattributed_micros bigint,
+            checked_at timestamptz
+        );
+        insert into admob_marts.admob__days values
+            ('mediation_reports', 'pub-1', '2026-03-01', 'USD', 0, now()),
+            ('mediation_reports', 'pub-1', '2026-03-02', 'USD', 1000000001, now()),
+            ('mediation_reports', 'pub-1', '2026-03-03', 'USD', 500000, now()),
+            ('mediation_reports', 'pub-2', '2026-03-02', 'USD', 2000000, now()),
+            ('mediation_reports', 'pub-3', '2026-03-02', 'JPY', 300000000, now()),
+            ('network_reports', 'pub-1', '2026-03-02', 'USD', 70000, now())
+        """
+    )
+
+    health, text = status_json(destination), admob("status", "--destination", destination).stdout
+
+    assert health["unattributed"][0] == {
+        "stream": "mediation_reports",
+        "publisher_id": "pub-1",
+        "currency_code": "USD",
+        "unattributed_micros": 1_000_500_001,
+        "days": 2,
+        "first_day": "2026-03-02",
+        "last_day": "2026-03-03",
+    }
+    assert re.findall(r"Unattributed in (.*?), on", text) == [
+        "mediation_reports: 300 JPY",
+        "mediation_reports: 1,002.500001 USD",
+        "network_reports: 0.07 USD",
+    ]
+    assert codes(health) == []
+
+
+def test_marts_that_a_failed_build_left_out_are_called_missing(warehouse, destination):
+    fail(warehouse, SyncFailedError([Failure("dbt ran out of memory.", step="marts")]))
+
+    done = admob("status", "--destination", destination)
+
+    assert done.returncode == 1
+    assert "marts_missing: The marts are missing, since their build failed: admob__days, admob__detail" in done.stdout
+    assert "dbt ran out of memory." in done.stdout
+    assert "unavailable" not in done.stdout
+
+
+def test_a_warehouse_that_is_only_loaded_is_healthy_and_says_that_it_has_no_marts(warehouse, destination):
+    warehouse.execute("drop schema admob_marts cascade")
+
+    done = admob("status", "--destination", destination)
+
+    assert done.returncode == 0
+    assert "The marts are missing" in done.stdout
