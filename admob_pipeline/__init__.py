@@ -54,7 +54,7 @@ def report(
         report(by="app,country", month="2026-11", filters={"country": ["US", "CA"]}).to_pandas()
     """
     require_extra()
-    from admob_pipeline.answers.report import ask
+    from admob_pipeline.answers.report.asking import ask
 
     answer = ask(
         config,

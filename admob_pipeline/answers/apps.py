@@ -25,7 +25,7 @@ class App:
     def possible_labels(self) -> list[str]:
         """From the shortest, as in "Kites", "Kites (iOS)" and "Kites (iOS, pub-1)". Only the last has the id."""
         platform = [self.platform] if self.platform else []
-        additions = [platform, [*platform, self.publisher_id], [*platform, self.app_id]]
+        additions = [platform, [*platform, self.publisher_id], [*platform, self.publisher_id, self.app_id]]
         return [self.name, *(f"{self.name} ({', '.join(words)})" for words in additions if words)]
 
 
@@ -41,6 +41,7 @@ def read_apps(session: Session) -> dict[str, App]:
 def tell_apart(apps: Collection[App]) -> dict[str, App]:
     """The same apps by id, each with the shortest label that no other could have."""
     uses = Counter(label for app in apps for label in app.possible_labels)
+    uses[UNATTRIBUTED] += 1  # An app of that name mustn't pass for the remainder.
     labelled = {}
     for app in apps:
         label = next((label for label in app.possible_labels if uses[label] == 1), app.app_id)
@@ -48,23 +49,23 @@ def tell_apart(apps: Collection[App]) -> dict[str, App]:
     return labelled
 
 
-def matching_apps(wanted: str, apps: Iterable[App]) -> list[App]:
-    """Those that a user may mean by a name, a label or an id."""
-    return [app for app in apps if plain(wanted) in map(plain, (app.app_id, app.label, *app.possible_labels))]
-
-
 def find_apps(wanted: str, apps: Iterable[App]) -> list[App]:
-    """As `matching_apps`, but at least one."""
+    """Those that a user may mean by a name, a label or an id. There is at least one."""
     apps = list(apps)
-    if found := matching_apps(wanted, apps):
-        return found
-    advice = suggestion(wanted, [app.name for app in apps])
-    raise AdmobError(f'No app in the marts has the name or the id "{wanted}".{advice}')
+    found = [app for app in apps if plain(wanted) in map(plain, (app.app_id, *app.possible_labels))]
+    if not found:
+        advice = suggestion(wanted, [app.name for app in apps])
+        raise AdmobError(f'No app in the marts has the name or the id "{wanted}".{advice}')
+    return found
 
 
 def find_app(wanted: str, apps: Iterable[App]) -> App:
     """The one app that a user means. A name that several share is refused."""
-    found = find_apps(wanted, apps)
+    return only_app(wanted, find_apps(wanted, apps))
+
+
+def only_app(wanted: str, found: list[App]) -> App:
+    """The one among the apps that were found for a name."""
     exactly = [app for app in found if app.label == wanted.strip()]  # Names can differ in their case alone.
     if len(exactly) == 1:
         return exactly[0]

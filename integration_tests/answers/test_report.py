@@ -15,18 +15,19 @@ import pytest
 from rich.console import Console
 
 import admob_pipeline
-from admob_pipeline.answers.report import ask
-from admob_pipeline.answers.report.output import show, writer_for
+from admob_pipeline.answers.report.asking import ask
+from admob_pipeline.answers.report.display import show
+from admob_pipeline.answers.report.output import writer_for
 from admob_sandbox import Account, Fault
 from integration_tests.answers.support import ADMOB_NETWORK, UNITY
 from integration_tests.pipeline.running import admob, still_sandbox
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-NAMES = ["=SUM(A1)", "<r>&</r>", '@a,"b"\n[red]é\x1b[2J', "007"]
+NAMES = ["=SUM(A1)", "<r>&</r>", '@a,"b"\n[red]é\x1b[2J', "007", "Game\r=1+1"]
 SMALL = {"rows_per_day": 60, "history_days": 70}
 ACCOUNTS = [
-    Account("pub-1000000000000001", apps=4, app_names=NAMES, **SMALL),
+    Account("pub-1000000000000001", apps=5, app_names=NAMES, **SMALL),
     Account("pub-2000000000000002", "Pacific/Kiritimati", apps=2, **SMALL),
     Account("pub-3000000000000003", "Pacific/Pago_Pago", "JPY", apps=2, **SMALL),
 ]
@@ -116,14 +117,14 @@ def test_a_period_past_the_row_cap_is_whole(tmp_path):
 
 def test_a_pipe_gets_csv_and_the_last_days_are_each_accounts_own(sandbox, config):
     outcome = admob("report", "--config", config, "--by", "account,date", "--by", "app", "--last", 2)
-    rows = list(csv.DictReader(io.StringIO(outcome.stdout)))
+    rows = list(csv.DictReader(io.StringIO(outcome.stdout, newline="")))
     assert list(rows[0])[:6] == ["publisher_id", "date", "app_id", "app_name", "currency_code", "estimated_earnings"]
     assert {(row["publisher_id"], row["date"]) for row in rows} == {
         (each.publisher_id, str(sandbox.today(each.publisher_id) - timedelta(ago)))
         for each in ACCOUNTS
         for ago in (1, 2)
     }
-    assert {"'=SUM(A1)", f"'{NAMES[2]}"} < {row["app_name"] for row in rows}
+    assert {"'=SUM(A1)", f"'{NAMES[2]}", "Game\r=1+1"} < {row["app_name"] for row in rows}
 
 
 def test_the_campaign_report_goes_to_a_file(sandbox, config, tmp_path):
@@ -143,14 +144,12 @@ def test_the_campaign_report_goes_to_a_file(sandbox, config, tmp_path):
 
 @pytest.fixture(scope="module")
 def answer(sandbox):
-    period = {"month": None, "start": None, "end": None, "last": 3}
-    question = {"by": "app,ad_source", "metrics": "earnings,requests,impressions", "filters": {}}
-    return ask(sandbox.config(), **question, **period, currency=None, report_type="mediation")
+    return ask(sandbox.config(), by="app,ad_source", metrics="earnings,requests,impressions", last=3)
 
 
 def test_names_stay_text_and_money_stays_exact_in_every_kind_of_file(answer, tmp_path):
     for kind in ("csv", "json", "parquet", "xlsx"):
-        writer_for(tmp_path / f"a.{kind}")(answer.table)
+        writer_for(tmp_path / f"a.{kind}")(answer)
     rows = answer.table.to_pylist()
     assert set(NAMES) < {row["app_name"] for row in rows}
     assert pq.read_table(tmp_path / "a.parquet").to_pylist() == rows
@@ -208,6 +207,12 @@ def test_one_account_that_fails_leaves_no_partial_answer(sandbox, config, tmp_pa
         (["--month", "2026-03", "--last", "3"], "neither --from nor --month"),
         (["--last", "0"], "--last takes 1 to"),
         (["--output", "report.xls"], "must end in"),
+        (["--from", "2199-01-01"], "in the future"),
+        (["--sort", "country"], "is no column of this answer"),
+        (["--sort", "change"], "is no column of this answer"),
+        (["--sort", "earnings:up"], ":asc or :desc"),
+        (["--filter", "app=Kites", "--metrics", "earning"], "is unknown"),
+        (["--filter", "app=Kites", "--type", "campaign"], "APP belongs to"),
     ],
 )
 def test_a_question_that_has_no_right_answer_is_refused_before_admob_is_asked(sandbox, config, options, cause):

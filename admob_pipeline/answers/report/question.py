@@ -11,7 +11,9 @@ from source_admob.config import DIMENSIONS, METRICS, check_report
 Names = str | Sequence[str]  # With commas between them, or as a list.
 
 STREAM = "report"
-ACCOUNT, PERIODS = "ACCOUNT", ("DATE", "WEEK", "MONTH")
+# Dimensions that AdMob isn't asked for, since they follow from each row's account and day.
+ACCOUNT = "ACCOUNT"
+PERIODS = ("DATE", "WEEK", "MONTH")
 
 
 class Ratio(NamedTuple):
@@ -50,53 +52,53 @@ SHORT_NAMES_BY_TYPE = {
     "network": {"ECPM": ["IMPRESSION_RPM"], "CTR": ["IMPRESSION_CTR"]},
     "campaign": {"CTR": ["CLICK_THROUGH_RATE"]},
 }
-EARNINGS_METRICS, CAMPAIGN_METRICS = "earnings,impressions,clicks,ecpm", "cost,impressions,clicks,installs"
+EARNINGS_METRICS = "earnings,impressions,clicks,ecpm"
+CAMPAIGN_METRICS = "cost,impressions,clicks,installs"
 
 
 @dataclass(frozen=True)
 class Question:
     by: list[str]
     metrics: list[str]
-    publisher_ids: list[str]
     report: dict[str, Any]  # A custom report of the connector's config.
 
 
-def pose(by: Names, metrics: Names, filters: Mapping[str, Names], report_type: str) -> Question:
-    """Raises the connector's own `ConfigError` for a field that AdMob doesn't have."""
-    report_type = report_type.strip().lower()
-    short_names = SHORT_NAMES | SHORT_NAMES_BY_TYPE.get(report_type, {})
-
-    def spelt(names: Names) -> list[str]:
-        words = (re.sub(r"[\s-]+", "_", word.upper()) for word in split(names))
-        return list(dict.fromkeys(name for word in words for name in short_names.get(word, [word])))
-
-    dimensions: list[str] = []
-    for name in spelt(by):
-        dimensions += filter(None, [DIMENSIONS[name].brings if name in DIMENSIONS else None, name])
-    wanted = spelt(metrics) or spelt(CAMPAIGN_METRICS if report_type == "campaign" else EARNINGS_METRICS)
-    conditions: dict[str, list[str]] = {}
-    for written, values in filters.items():
-        if not (spelt(written) and split(values)):
-            raise AdmobError(f'The filter "{written}" needs a dimension and values, as in country=US,CA.')
-        if (name := spelt(written)[0]) in PERIODS:
-            raise AdmobError("Choose the period with --month, --from and --to, or --last, and not with a filter.")
-        conditions.setdefault(name, []).extend(split(values))
-    publisher_ids = conditions.pop(ACCOUNT, [])
+def pose(by: Names, metrics: Names, filters: Mapping[str, list[str]], report_type: str) -> Question:
+    """`filters` are in AdMob's spelling. Raises the connector's own `ConfigError` for a field that AdMob lacks."""
+    dimensions = []
+    for name in field_names(by, report_type):
+        if name in DIMENSIONS and (brought := DIMENSIONS[name].brings):
+            dimensions.append(brought)
+        dimensions.append(name)
+    dimensions = list(dict.fromkeys(dimensions))
+    default_metrics = CAMPAIGN_METRICS if report_type == "campaign" else EARNINGS_METRICS
+    wanted = field_names(metrics, report_type) or field_names(default_metrics, report_type)
     report = check_report(
         {
             "name": STREAM,
             "report_type": report_type,
-            "dimensions": [name for name in dict.fromkeys(dimensions) if name not in (ACCOUNT, *PERIODS)],
+            "dimensions": [name for name in dimensions if name not in (ACCOUNT, *PERIODS)],
             "metrics": list(dict.fromkeys(part for name in wanted for part in parts_of(name))),
-            "filters": [{"dimension": name, "values": values} for name, values in conditions.items()],
+            "filters": [{"dimension": name, "values": values} for name, values in filters.items()],
         }
     )
     _check_sums(dimensions, report)
-    return Question(list(dict.fromkeys(dimensions)), wanted, publisher_ids, report)
+    if "APP" in dimensions and "PLATFORM" not in dimensions:
+        # It tells namesake apps apart. An app has one platform, so it adds no rows.
+        report["dimensions"].append("PLATFORM")
+    return Question(dimensions, wanted, report)
+
+
+def field_names(names: Names, report_type: str) -> list[str]:
+    """Dimensions or metrics as a user typed them, in AdMob's spelling."""
+    short_names = SHORT_NAMES | SHORT_NAMES_BY_TYPE.get(report_type, {})
+    words = (re.sub(r"[\s-]+", "_", word.upper()) for word in split(names))
+    return list(dict.fromkeys(name for word in words for name in short_names.get(word, [word])))
 
 
 def parts_of(metric: str) -> Sequence[str]:
-    return RATIOS[metric][:2] if metric in RATIOS else [metric]
+    """The metrics that AdMob is asked for, to work this one out."""
+    return [RATIOS[metric].above, RATIOS[metric].below] if metric in RATIOS else [metric]
 
 
 def split(names: Names) -> list[str]:
@@ -108,7 +110,9 @@ def _check_sums(by: list[str], report: dict[str, Any]) -> None:
     for name in report["metrics"]:
         if not METRICS[name].adds_up and not {"DATE", ACCOUNT} <= set(by):
             raise AdmobError(f"{name.lower()} is an average, which can't be summed. Add date and account to --by.")
-    for condition in report["filters"] if "AD_REQUESTS" in report["metrics"] else ():
+    if "AD_REQUESTS" not in report["metrics"]:
+        return
+    for condition in report["filters"]:
         name = condition["dimension"]
         if name in OVERLAPPING and len(condition["values"]) > 1 and not {name, "AD_SOURCE_INSTANCE"} & set(by):
             raise AdmobError(

@@ -1,102 +1,169 @@
-"""Adds the connector's rows up into the answer's, in integers, and works ratios out from the sums."""
+"""Adds the connector's rows up into the answer's: one for each currency and combination of dimensions."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date, timedelta
-from fractions import Fraction
 from typing import Any
 
-import pyarrow as pa
-
-from admob_pipeline.answers.money import exact
-from admob_pipeline.answers.report.question import ACCOUNT, OVERLAPPING, PERIODS, RATIOS, Question, parts_of
+from admob_pipeline.answers.apps import UNATTRIBUTED, App, tell_apart
+from admob_pipeline.answers.period import Period, parse_month
+from admob_pipeline.answers.report.answer import Kind, Row
+from admob_pipeline.answers.report.figures import figures, metric_columns, summed_column
+from admob_pipeline.answers.report.filters import app_of
+from admob_pipeline.answers.report.question import ACCOUNT, OVERLAPPING, PERIODS, Question, parts_of
+from admob_pipeline.answers.report.timeframe import AccountDays
 from source_admob.config import DIMENSIONS, METRICS
 
-MONEY = pa.decimal128(38, 6)
+Key = tuple[Any, ...]
 
-Row = dict[str, Any]
+
+@dataclass(slots=True)
+class Group:
+    """What becomes one row."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    named_on: date = date.min
+    sums: dict[str, float] = field(default_factory=dict)
+    previous_sums: dict[str, float] = field(default_factory=dict)
 
 
 class Sums:
-    """One row for each currency and combination of the question's dimensions."""
-
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, *, compares: bool) -> None:
         self._question = question
-        self._keys: list[str] = []
-        self._labels: list[str] = []
-        self._described: list[str] = []  # Both, in the table's order.
-        for name in question.by:
-            field = DIMENSIONS.get(name)
-            column = field.column if field else "publisher_id" if name == ACCOUNT else name.lower()
-            (self._labels if field and field.label_of else self._keys).append(column)
-            label = [field.label_column] if field and field.label_column else []
-            self._labels += label
-            self._described += [column, *label]
-        self._keys.append("currency_code")
-        self._described.append("currency_code")
-        self._figures = [_column(name) for name in question.report["metrics"]]
-        self._rows: dict[tuple[Any, ...], Row] = {}
+        self._compares = compares
+        self._summed = [summed_column(name) for name in question.report["metrics"]]
+        self._time_columns = [name.lower() for name in question.by if name in PERIODS]
+        dimensions = [DIMENSIONS[name] for name in question.by if name not in (ACCOUNT, *PERIODS)]
+        self._key_columns = ["currency_code", *(each.column for each in dimensions if not each.label_of)]
+        if ACCOUNT in question.by:
+            self._key_columns.append("publisher_id")
+        self._name_columns = [each.label_column for each in dimensions if each.label_column]
+        self._name_columns += [each.column for each in dimensions if each.label_of]
+        # Where the remainder says what it is: in each name, and in each dimension that has none, such as the country.
+        self._unattributed_columns = [each.label_column or each.column for each in dimensions]
 
-    def add(self, record: Mapping[str, Any], day: date) -> None:
-        values = {**record, "date": day, "week": day - timedelta(day.weekday()), "month": record["date"][:7]}
-        key = tuple(values.get(column) for column in self._keys)
-        if (row := self._rows.get(key)) is None:
-            row = self._rows[key] = dict(zip(self._keys, key, strict=True), named_on=day)
-        for column in self._figures:
-            if (figure := record.get(column)) is not None:
-                row[column] = row.get(column, 0) + figure
-        if day >= row["named_on"]:  # Something that was renamed is one row, under its last name.
-            row.update({column: record[column] for column in self._labels if record.get(column)}, named_on=day)
+        self._groups: dict[tuple[Key, Key, bool], Group] = defaultdict(Group)  # By time, other keys and is_remainder.
+        self._account_days: dict[Key, dict[str, AccountDays]] = defaultdict(dict)  # Whose rows each key has, by zone.
+        self._latest_app_rows: dict[str, Mapping[str, Any]] = {}
 
-    def table(self) -> pa.Table:
-        """In order of time, and then with the largest of the first metric first."""
-        types = {"date": pa.date32(), "week": pa.date32()}
-        fields = [(column, types.get(column, pa.string())) for column in self._described]
-        table = pa.Table.from_pylist(
-            [row | self._metrics(row) for row in self._rows.values()], pa.schema([*fields, *self._metric_fields()])
-        )
-        periods = [name.lower() for name in self._question.by if name in PERIODS]
-        first = [(column, "ascending") for column in (*periods, "currency_code")]
-        largest = (METRICS[self._question.metrics[0]].column, "descending")
-        return table.sort_by([*first, largest, *((column, "ascending") for column in self._keys)])
+    def add(self, record: Mapping[str, Any], day: date, days: AccountDays) -> None:
+        """`day` is the record's, and lies in one of the two periods of `days`."""
+        is_previous = day < days.period.first
+        times = self._times_beside(day, days) if is_previous else self._times(day)
+        keys = tuple(record.get(column) for column in self._key_columns)
+        is_remainder = bool(record.get("is_remainder") and self._unattributed_columns)
+        group = self._groups[times, keys, is_remainder]
+
+        sums = group.previous_sums if is_previous else group.sums
+        for column in self._summed:
+            if record.get(column) is not None:
+                sums[column] = sums.get(column, 0) + record[column]
+        if day >= group.named_on:  # Something that was renamed is one row, under its last name.
+            group.named_on = day
+            group.names.update({column: record[column] for column in self._name_columns if record.get(column)})
+        if self._time_columns:
+            self._account_days[keys][record["reporting_time_zone"]] = days
+        if app_id := record.get("app_id"):
+            latest = self._latest_app_rows.get(app_id)
+            if latest is None or record["date"] > latest["date"]:
+                self._latest_app_rows[app_id] = record
+
+    def columns(self) -> dict[str, Kind]:
+        columns = {}
+        for name in self._question.by:
+            if name in PERIODS:
+                columns[name.lower()] = Kind.TEXT if name == "MONTH" else Kind.DATE
+            elif name == ACCOUNT:
+                columns["publisher_id"] = Kind.TEXT
+            else:
+                own = (DIMENSIONS[name].column, DIMENSIONS[name].label_column)
+                columns |= {column: Kind.TEXT for column in own if column}
+        columns["currency_code"] = Kind.TEXT
+        for metric in self._question.metrics:
+            columns |= metric_columns(metric, compares=self._compares)
+        if "APP" in self._question.by:
+            columns["app_label"] = Kind.TEXT
+        if self._time_columns:
+            columns["is_partial"] = Kind.BOOLEAN
+        return columns
+
+    def rows(self) -> list[Row]:
+        """In no order."""
+        columns = self.columns()
+        apps = tell_apart([app_of(record) for record in self._latest_app_rows.values()])
+        rows = []
+        for (times, keys, is_remainder), group in self._groups.items():
+            row: Row = dict.fromkeys(columns)
+            row.update(zip(self._time_columns, times, strict=True))
+            row.update(zip(self._key_columns, keys, strict=True))
+            row.update(dict.fromkeys(self._unattributed_columns, UNATTRIBUTED) if is_remainder else group.names)
+            row.update(figures(self._question.metrics, group.sums, group.previous_sums if self._compares else None))
+            if "app_label" in columns:
+                row["app_label"] = _app_label(row, apps)
+            if "is_partial" in columns:
+                days = _days_of(row)
+                row["is_partial"] = not (
+                    days and all(each.has_all_of(days) for each in self._account_days[keys].values())
+                )
+            rows.append(row)
+        return rows
 
     def totals(self) -> list[Row]:
-        """For each currency, without the figures that don't add up over the table's rows."""
-        has_overlap = any(name in self._question.by for name in OVERLAPPING)
-        left_out = [
-            column
-            for name in self._question.metrics
-            if any(not METRICS[part].adds_up or (has_overlap and part == "AD_REQUESTS") for part in parts_of(name))
-            for column in (METRICS[name].column, _column(name))
-        ]
-        totals: dict[str, Row] = {}
-        for row in self._rows.values():
-            total = totals.setdefault(row["currency_code"], dict.fromkeys(self._figures, 0))
-            total.update({column: total[column] + row.get(column, 0) for column in self._figures})
+        by_currency: dict[str, Group] = defaultdict(Group)
+        for (_, (currency_code, *_), _), group in self._groups.items():
+            total = by_currency[currency_code]
+            for column in self._summed:
+                total.sums[column] = total.sums.get(column, 0) + group.sums.get(column, 0)
+                total.previous_sums[column] = total.previous_sums.get(column, 0) + group.previous_sums.get(column, 0)
+        metrics = [metric for metric in self._question.metrics if self._adds_up_over_rows(metric)]
+        blank = {
+            name: None for metric in self._question.metrics for name in metric_columns(metric, compares=self._compares)
+        }
         return [
-            {"currency_code": code} | self._metrics(totals[code]) | dict.fromkeys(left_out) for code in sorted(totals)
+            {"currency_code": code}
+            | blank
+            | figures(metrics, total.sums, total.previous_sums if self._compares else None)
+            for code, total in sorted(by_currency.items())
         ]
 
-    def _metric_fields(self) -> Iterator[tuple[str, pa.DataType]]:
-        for field in map(METRICS.__getitem__, self._question.metrics):
-            if field.micros_column:
-                yield from ((field.column, MONEY), (field.micros_column, pa.int64()))
-            else:
-                yield field.column, pa.int64() if field.adds_up else pa.float64()
+    def _adds_up_over_rows(self, metric: str) -> bool:
+        parts = parts_of(metric)
+        if "AD_REQUESTS" in parts and any(name in self._question.by for name in OVERLAPPING):
+            return False
+        return all(METRICS[part].adds_up for part in parts)
 
-    def _metrics(self, sums: Row) -> Row:
-        row: Row = {}
-        for name in self._question.metrics:
-            field = METRICS[name]
-            if ratio := RATIOS.get(name):
-                above, below = ratio.times * sums.get(_column(ratio.above), 0), sums.get(_column(ratio.below))
-                value = None if not below else round(Fraction(above, below)) if field.micros_column else above / below
-            else:
-                value = sums.get(_column(name), 0 if field.adds_up else None)
-            row[_column(name)] = value
-            if field.micros_column:
-                row[field.column] = None if value is None else exact(value)
-        return row
+    def _times(self, day: date) -> Key:
+        return tuple(_time(column, day) for column in self._time_columns)
+
+    def _times_beside(self, day: date, days: AccountDays) -> Key:
+        """Those of the row that a day of the previous period belongs in."""
+        if not self._time_columns:
+            return ()
+        beside = day + days.offset
+        if beside - days.offset == day:
+            return self._times(beside)
+        # October's 31st has no day in November, and so no date or week.
+        return tuple(_time(column, beside) if column == "month" else None for column in self._time_columns)
 
 
-def _column(metric: str) -> str:
-    return METRICS[metric].micros_column or METRICS[metric].column
+def _time(column: str, day: date) -> date | str:
+    if column == "week":
+        return day - timedelta(day.weekday())
+    return day if column == "date" else day.isoformat()[:7]
+
+
+def _days_of(row: Row) -> Period | None:
+    """The days that a row by date, week or month stands for."""
+    if day := row.get("date"):
+        return Period(day, day)
+    periods = [parse_month(row["month"])] if row.get("month") else []
+    if monday := row.get("week"):
+        periods.append(Period(monday, monday + timedelta(6)))
+    if not periods:
+        return None
+    return Period(max(period.first for period in periods), min(period.last for period in periods))
+
+
+def _app_label(row: Row, apps: Mapping[str, App]) -> str | None:
+    return apps[row["app_id"]].label if row["app_id"] else row["app_name"]

@@ -1,0 +1,129 @@
+"""Asks AdMob a question, and puts the answer together."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from admob_pipeline import AdmobError
+from admob_pipeline.answers.apps import UNATTRIBUTED
+from admob_pipeline.answers.days import spans
+from admob_pipeline.answers.money import rounded
+from admob_pipeline.answers.report.answer import Answer, Row
+from admob_pipeline.answers.report.connector import read_reports
+from admob_pipeline.answers.report.filters import look_up, parse_filters
+from admob_pipeline.answers.report.order import choose_order, in_order
+from admob_pipeline.answers.report.question import Names, pose
+from admob_pipeline.answers.report.sums import Sums
+from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe, choose_timeframe
+from admob_pipeline.config import load_config
+from source_admob.config import clean
+
+Config = str | os.PathLike[str] | Mapping[str, Any]  # The connector's config, or its file.
+
+
+@dataclass
+class Seen:
+    """What the connector's rows have shown, besides their figures."""
+
+    account_days: dict[str, AccountDays] = field(default_factory=dict)  # By time zone.
+    days: set[date] = field(default_factory=set)  # Those of the period that had rows.
+    arriving_days: set[date] = field(default_factory=set)
+    unattributed_micros: Counter[str] = field(default_factory=Counter)  # By currency.
+    unattributed_days: set[date] = field(default_factory=set)
+
+    def add(self, row: Row, day: date, days: AccountDays) -> None:
+        self.account_days[row["reporting_time_zone"]] = days
+        if day in days.period:
+            self.days.add(day)
+        if day >= days.arriving_from:
+            self.arriving_days.add(day)
+        if row.get("is_remainder"):
+            self.unattributed_micros[row["currency_code"]] += row["estimated_earnings_micros"]
+            self.unattributed_days.add(day)
+
+
+def ask(
+    config: Config,
+    *,
+    by: Names = (),
+    metrics: Names = (),
+    filters: Mapping[str, Names] | None = None,
+    month: str | None = None,
+    start: str | date | None = None,
+    end: str | date | None = None,
+    last: int | None = None,
+    currency: str | None = None,
+    report_type: str = "mediation",
+    compare: bool = False,
+    sort: str | None = None,
+) -> Answer:
+    """All of the answer, or an `AdmobError`. The arguments are the options of `admob report`."""
+    report_type = report_type.strip().lower()
+    timeframe = choose_timeframe(datetime.now(UTC), month, start, end, last, compare)
+    chosen = parse_filters(filters or {}, report_type)
+    # A question that has no answer is refused here, before AdMob is asked for anything.
+    question = pose(by, metrics, chosen.ready, report_type)
+    if currency and report_type == "campaign":
+        raise AdmobError("AdMob can't convert the campaign report. Leave out --currency.")
+    sums = Sums(question, compares=compare)
+    order = choose_order(sort, question, sums.columns())
+    settings = _settings(config, timeframe, currency, chosen.publisher_ids)
+    if chosen.named:
+        question = pose(by, metrics, chosen.ready | look_up(chosen.named, settings, report_type), report_type)
+
+    seen = Seen()
+    warnings: list[str] = []
+    days_in_zone = cache(timeframe.in_zone)
+    for _, row in read_reports(settings, [question.report], warnings):
+        day, days = date.fromisoformat(row["date"]), days_in_zone(row["reporting_time_zone"])
+        if days and day in days:
+            sums.add(row, day, days)
+            seen.add(row, day, days)
+
+    rows = in_order(sums.rows(), order)
+    if not rows and question.report["filters"]:
+        warnings.append("No row matches the filters. Their values must be spelled as in reports.")
+    warnings += _warnings(seen, is_split=bool(question.report["dimensions"]))
+    return Answer(
+        columns=sums.columns(),
+        rows=rows,
+        totals=sums.totals(),
+        first_day=min(seen.days, default=None),
+        last_day=max(seen.days, default=None),
+        compared_with=_compared_with(seen.account_days.values()),
+        warnings=list(dict.fromkeys(warnings)),
+    )
+
+
+def _settings(config: Config, timeframe: Timeframe, currency: str | None, publisher_ids: list[str]) -> dict[str, Any]:
+    overrides: dict[str, Any] = {
+        "start_date": str(timeframe.earliest_day()),
+        "end_date": str(timeframe.last or ""),
+        "custom_reports": [],
+    }
+    if currency:
+        overrides["currency_code"] = currency
+    if publisher_ids:
+        overrides["publisher_ids"] = publisher_ids
+    return clean({**config, **overrides}) if isinstance(config, Mapping) else load_config(Path(config), overrides)
+
+
+def _compared_with(account_days: Collection[AccountDays]) -> str | None:
+    return spans({day for days in account_days if days.previous for day in days.previous.days()}) or None
+
+
+def _warnings(seen: Seen, *, is_split: bool) -> Iterator[str]:
+    if seen.arriving_days:
+        yield f"The figures from {min(seen.arriving_days)} on are still arriving."
+    if is_split and seen.unattributed_micros:
+        amounts = " and ".join(f"{rounded(micros, code):,} {code}" for code, micros in seen.unattributed_micros.items())
+        days = spans(seen.unattributed_days)
+        yield f'AdMob\'s totals hold {amounts} more than its rows, on {days}. That is included as "{UNATTRIBUTED}".'
+    for each in seen.account_days.values():
+        if each.previous and (length := len(each.period.days())) != len(each.previous.days()):
+            yield f"The period has {length} days, and the one before it {len(each.previous.days())}."

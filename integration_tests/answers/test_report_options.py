@@ -1,0 +1,179 @@
+"""`admob report` with --compare, --sort and filters by name, and what it marks in its rows."""
+
+import csv
+import io
+import json
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+from rich.console import Console
+
+from admob_pipeline.answers.period import parse_month
+from admob_pipeline.answers.report.asking import ask
+from admob_pipeline.answers.report.display import show
+from admob_sandbox import Account
+from integration_tests.answers.support import UNITY
+from integration_tests.pipeline.running import admob, still_sandbox
+
+pytestmark = pytest.mark.usefixtures("connector_here")
+
+SMALL = {"rows_per_day": 30, "history_days": 190, "has_incident": False}
+FIRST = Account("pub-1000000000000001", apps=3, app_names=["Kites", "Kites", "Tugs, the Game"], **SMALL)
+SECOND = Account("pub-2000000000000002", apps=2, app_names=["Kites", "2048"], **SMALL)
+THIRD = Account("pub-3000000000000003", apps=1, app_names=["Solo"], **SMALL)
+KITES_ANDROID, KITES_IOS, TUGS = (app.app_id for app in FIRST.app_list())
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with still_sandbox(FIRST, SECOND, THIRD) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def report(sandbox, tmp_path):
+    """Runs the command, and adds the `rows` of its CSV to the outcome."""
+    (tmp_path / "config.json").write_text(json.dumps(sandbox.config()))
+
+    def run(*options):
+        outcome = admob("report", "--config", tmp_path / "config.json", *options)
+        outcome.rows = list(csv.DictReader(io.StringIO(outcome.stdout, newline="")))
+        return outcome
+
+    return run
+
+
+def ago(sandbox, days):
+    return sandbox.today() - timedelta(days)
+
+
+def micros(sandbox, by, start, end):
+    """Over all accounts, by one dimension."""
+    sums = {}
+    for account in sandbox.accounts:
+        for (key,), amount in sandbox.totals(by=(by,), publisher_id=account.publisher_id, start=start, end=end).items():
+            sums[key] = sums.get(key, 0) + amount
+    return sums
+
+
+def by_key(rows, key, column="estimated_earnings_micros"):
+    return {row[key]: int(row[column]) for row in rows}
+
+
+def on_terminal(answer):
+    console = Console(file=io.StringIO(), force_terminal=True, _environ={"TERM": "dumb"})
+    show(answer, console)
+    return console.file.getvalue()
+
+
+def test_each_row_stands_beside_the_period_before_and_an_app_that_stopped_keeps_its_row(sandbox, report):
+    for days in range(11, 21):
+        sandbox.plant_incident(ago(sandbox, days), {"APP": TUGS}, volume=0)
+    outcome = report("--by", "app", "--to", ago(sandbox, 11), "--last", 10, "--compare", "--sort", "change:asc")
+    now, before = (micros(sandbox, "APP", ago(sandbox, first), ago(sandbox, first - 9)) for first in (20, 30))
+    assert by_key(outcome.rows, "app_id") == now
+    assert by_key(outcome.rows, "app_id", "previous_estimated_earnings_micros") == before
+    changes = by_key(outcome.rows, "app_id", "estimated_earnings_change_micros")
+    assert list(changes.items()) == sorted(((app, now[app] - before[app]) for app in now), key=lambda pair: pair[1])
+    assert (outcome.rows[0]["app_id"], outcome.rows[0]["estimated_earnings_change_percent"]) == (TUGS, "-100.0")
+    assert f"Compared with {ago(sandbox, 30)} to {ago(sandbox, 21)}" in outcome.stderr
+
+
+def test_a_month_is_compared_with_all_of_the_month_before_day_by_day(sandbox, report):
+    months = (parse_month(f"{ago(sandbox, days):%Y-%m}") for days in range(35, 125, 15))
+    month = next(month for month in months if (month.first - timedelta(1)).day > month.last.day)
+    before = parse_month(f"{month.first - timedelta(1):%Y-%m}")
+    outcome = report("--by", "date", "--month", f"{month.first:%Y-%m}", "--compare")
+    previous = by_key(outcome.rows, "date", "previous_estimated_earnings_micros")
+    earned = micros(sandbox, "DATE", before.first, before.last)
+    assert sum(previous.values()) == sum(earned.values())
+    assert previous[str(month.first.replace(day=15))] == earned[before.first.replace(day=15)]
+    assert f"The period has {month.last.day} days, and the one before it {before.last.day}." in outcome.stderr
+
+
+def test_a_running_month_is_compared_with_the_same_days_of_the_one_before(sandbox):
+    today = sandbox.today()
+    before = parse_month(f"{today.replace(day=1) - timedelta(1):%Y-%m}")
+    is_last_day = (today + timedelta(1)).day == 1
+    end = before.last if is_last_day else before.last.replace(day=min(today.day, before.last.day))
+    answer = ask(sandbox.config(), month=f"{today:%Y-%m}", metrics="earnings,ecpm", compare=True)
+    [row] = answer.rows
+    assert row["previous_estimated_earnings_micros"] == sum(micros(sandbox, "DATE", before.first, end).values())
+    assert row["observed_ecpm_change"] == row["observed_ecpm"] - row["previous_observed_ecpm"] != 0
+    headings = on_terminal(answer).splitlines()[0].split()
+    assert headings == ["currency_code", "estimated_earnings", "previous", "change", "%", "observed_ecpm", "%"]
+
+
+def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(report):
+    ecpms = [Decimal(row["observed_ecpm"]) for row in report("--by", "app", "--last", 2, "--sort", "eCPM").rows]
+    assert ecpms == sorted(set(ecpms), reverse=True)
+    assert [row["app_label"] for row in report("--by", "app", "--last", 2, "--sort", "app").rows] == [
+        "2048",
+        f"Kites (Android, {FIRST.publisher_id})",
+        f"Kites (Android, {SECOND.publisher_id})",
+        "Kites (iOS)",
+        "Solo",
+        "Tugs, the Game",
+    ]
+
+
+def test_a_terminal_tells_namesakes_apart_without_an_id(sandbox):
+    text = on_terminal(ask(sandbox.config(), by="app", last=1))
+    assert "Kites (iOS)" in text
+    assert "ca-app-" not in text
+
+
+def test_filters_take_names_even_with_a_comma_or_of_digits(sandbox, report):
+    outcome = report("--by", "app", "--last", 2, "--filter", f"app=tugs, the game,Kites (iOS),2048,{KITES_ANDROID}")
+    earned = micros(sandbox, "APP", ago(sandbox, 2), ago(sandbox, 1))
+    wanted = (TUGS, KITES_IOS, KITES_ANDROID, SECOND.app_list()[1].app_id)
+    assert by_key(outcome.rows, "app_id") == {app_id: earned[app_id] for app_id in wanted}
+    by_name = report("--last", 2, "--filter", "ad_source=unity ads", "--filter", "country=United States")
+    assert by_name.rows == report("--last", 2, "--filter", f"ad_source={UNITY}", "--filter", "country=US").rows != []
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("Kites", '"Kites (iOS)"'),
+        ("Kites (Android)", f'"Kites (Android, {SECOND.publisher_id})"'),
+        ("Sollo", '"Solo"?'),
+    ],
+)
+def test_a_name_that_means_several_apps_or_none_is_refused_with_the_choices(report, name, cause):
+    outcome = report("--last", 1, "--filter", f"app={name}")
+    assert (outcome.returncode, outcome.stdout) == (1, "")
+    assert cause in outcome.stderr
+
+
+def test_a_filter_warns_about_spelling_only_if_no_account_has_rows_and_then_once(sandbox, report):
+    period = ("--to", ago(sandbox, 5), "--last", 2)
+    assert report(*period, "--filter", f"app={KITES_IOS}").stderr == ""
+    assert report(*period, "--filter", "format=baner").stderr.count("must be spelled") == 1
+
+
+def test_weeks_months_and_days_that_the_period_cuts_short_are_marked(sandbox, report):
+    monday = ago(sandbox, 28 + sandbox.today().weekday())
+    period = {"start": monday + timedelta(4), "end": monday + timedelta(22)}
+    weeks = report("--by", "week", "--from", period["start"], "--to", period["end"]).rows
+    assert [row["is_partial"] for row in weeks] == ["true", "false", "false", "true"]
+    shown = on_terminal(ask(sandbox.config(), by="week", **period)).splitlines()
+    assert [date.fromisoformat(line[:10]) - monday for line in shown if "partial" in line] == [
+        timedelta(0),
+        timedelta(21),
+    ]
+
+    start = ago(sandbox, 70).replace(day=2)
+    *months, _, running = report("--by", "month", "--from", start).rows
+    assert [row["is_partial"] for row in (*months, running)] == ["true", *["false"] * (len(months) - 1), "true"]
+    first, *_, today = report("--by", "date", "--from", ago(sandbox, 2)).rows
+    assert (first["is_partial"], today["is_partial"]) == ("false", "true")
+
+
+def test_the_login_can_come_from_the_environment(sandbox, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    variables = {f"ADMOB_{key.upper()}": value for key, value in sandbox.config().items() if isinstance(value, str)}
+    [row] = csv.DictReader(io.StringIO(admob("report", "--last", 1, env=variables).stdout))
+    day = ago(sandbox, 1)
+    assert int(row["estimated_earnings_micros"]) == sandbox.totals(start=day, end=day)[day,]
