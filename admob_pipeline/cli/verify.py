@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.answers import verify as verifying
 from admob_pipeline.answers.period import parse_ends
+from admob_pipeline.answers.verify import verifying
 from admob_pipeline.answers.verify.scope import Options
+from admob_pipeline.answers.verify.verdict import lines
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
 from admob_pipeline.cli.terminal import printable, say
 from admob_pipeline.warehouse import Warehouse
@@ -19,16 +20,20 @@ AGREES, DIFFERS, NOT_COMPARED = 0, 1, 2
 
 
 class DateOrder(StrEnum):
-    DMY, MDY, YMD = "dmy", "mdy", "ymd"
+    DMY = "dmy"
+    MDY = "mdy"
+    YMD = "ymd"
 
 
 class DecimalMark(StrEnum):
-    POINT, COMMA = "point", "comma"
+    POINT = "point"
+    COMMA = "comma"
 
 
 def verify(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A report exported from AdMob's console.", readable=False)
+        Path,
+        typer.Argument(metavar="FILE", help="A report exported from AdMob's console: CSV or .xlsx.", readable=False),
     ],
     destination: DestinationOption = DEFAULT_DESTINATION,
     month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="The export's period.")] = None,
@@ -52,6 +57,5 @@ def verify(
     except AdmobError as error:
         print(*map(printable, f"Can't compare. {error}".split("\n")), sep="\n", file=sys.stderr)
         raise typer.Exit(NOT_COMPARED) from None
-    for line in verifying.lines(verdict):
-        say(line)
+    say(*lines(verdict))
     raise typer.Exit(DIFFERS if verdict.differences else AGREES)

@@ -145,7 +145,7 @@ def test_namesakes_are_added_up_or_asked_about(verify):
     assert "Added up the apps that share a name: Pebble Quest." in verify(both, *options).stdout
     assert verify(both, *options).returncode == 0
     one = "\n".join(both.splitlines()[:2])
-    assert f'"Pebble Quest" could be {android} (Android) or' in verify(one, *options).stderr
+    assert f'"Pebble Quest" could be {android} for Pebble Quest (Android' in verify(one, *options).stderr
     assert verify(one, *options, "--app", android).returncode == 0
 
 

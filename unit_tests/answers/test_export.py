@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.answers.verify import export
-from admob_pipeline.answers.verify.export import Row, read_export
+from admob_pipeline.answers.verify import table
+from admob_pipeline.answers.verify.export import Row, earnings_columns, read_export
 
 ROWS = [Row(date(2026, 3, 2), "Café, the Game", Decimal("1204.50")), Row(date(2026, 3, 14), "Kites", Decimal(4))]
 HEADER = "Date,App,Est. earnings (USD)"
@@ -18,7 +18,8 @@ LINES = '2026-03-02,"Café, the Game",1204.50\n2026-03-14,Kites,4.00\n'
 def read(tmp_path):
     def read(text, encoding="utf-8", **options):
         (tmp_path / "report.csv").write_bytes(text.encode(encoding))
-        return read_export(tmp_path / "report.csv", ["Kites"], **options)
+        found = table.read_table(tmp_path / "report.csv")
+        return read_export(found, earnings_columns(found)[0], ["Kites"], **options)
 
     return read
 
@@ -38,6 +39,7 @@ def test_any_usual_encoding_and_line_ending_gives_the_same_rows(read, encoding, 
         f'{HEADER}\n3/2/26,"Café, the Game","$1,204.50"\n3/14/26,Kites,$4.00\n',
         f'{HEADER}\n"Mar 2, 2026","Café, the Game",1204.5\n14-Mar-26,Kites,4\n',
         f'{HEADER}\n2026/3/2 0:00,"Café, the Game",1 204.50\n20260314, Kites ,4 USD\n',
+        f'{HEADER}\n46083,"Café, the Game",1204.5\n46095,Kites,4\n',
         f"sep=,\nMarch (USD),,\n\n{HEADER}\n{LINES},,\n{HEADER}\nTotal,,1208.50\n",
         'OS,eCPM (USD),Earnings (USD),App,Date\n1,9,1204.5,"Café, the Game",2026-03-02\n1,9,4,Kites,2026-03-14',
     ],
@@ -50,7 +52,7 @@ def test_in_an_unknown_language_each_guess_is_said(read):
     found = read(f"Päivä,Sovellus,Arvioidut tulot (EUR),Muu (EUR)\n{LINES}")
     assert (found.rows, found.currency_code) == (ROWS, "EUR")
     assert found.notes == [
-        'Took the first money column, "Arvioidut tulot (EUR)", for earnings.',
+        'Took the column "Arvioidut tulot (EUR)" for earnings.',
         'Took the column "Päivä" for the date.',
         'Took the column "Sovellus" for the app.',
     ]
@@ -67,7 +69,18 @@ def test_an_option_settles_what_the_file_leaves_open(read):
 
 
 def test_weeks_are_not_taken_for_days(read):
-    assert not read("Week,Earnings (USD)\n2026-03-02,5.00").has_dates
+    assert [grain.unit for grain in read("Week,Earnings (USD)\n2026-03-02,5.00").grains] == ["week"]
+
+
+@pytest.mark.parametrize("month", ["2026-03", "202603", "Mar 2026", "March 2026", "03/2026", "Mar-26", "2026年3月"])
+def test_a_month_is_known_by_how_it_is_written(read, month):
+    found = read(f"Kuukausi,Earnings (USD)\n{month},5.00")
+    assert ([grain.unit for grain in found.grains], found.rows[0].day) == (["month"], date(2026, 3, 1))
+
+
+def test_of_several_columns_of_dates_the_finest_is_taken(read):
+    found = read("Kk,Viikko,Päivä,Earnings (USD)\n2026-03,2026-03-02,2026-03-03,1\n2026-03,2026-03-02,2026-03-04,1")
+    assert [row.day for row in found.rows] == [date(2026, 3, 3), date(2026, 3, 4)]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +97,7 @@ def test_weeks_are_not_taken_for_days(read):
         ("Date,Observed eCPM (USD)\n2026-03-02,5.00", "all rates"),
         ("Date,Clicks (CTR)\n2026-03-02,5", "No header names a currency"),
         ("", "No header names a currency"),
-        ("PK\x03\x04", "is a workbook"),
+        ("PK\x03\x04", "can't be read as an .xlsx workbook"),
     ],
 )
 def test_a_file_that_could_be_misread_is_refused_with_the_cause(read, text, cause):
@@ -93,6 +106,6 @@ def test_a_file_that_could_be_misread_is_refused_with_the_cause(read, text, caus
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(export, "MOST_BYTES", 20)
+    monkeypatch.setattr(table, "MOST_BYTES", 20)
     with pytest.raises(AdmobError, match="is over"):
         read(f"{HEADER}\n{LINES}")

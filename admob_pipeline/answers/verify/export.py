@@ -1,147 +1,192 @@
-"""Reads a report that was exported from AdMob's console, as saved or as a spreadsheet saved it again."""
+"""Finds an export's earnings, dates and apps. In a language that isn't known, what a column holds says what it is."""
 
-import csv
-import io
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from itertools import islice
-from pathlib import Path
-
-from charset_normalizer import from_bytes
+from typing import NamedTuple
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import plain
 from admob_pipeline.answers.verify import headers
-from admob_pipeline.answers.verify.cells import read_amounts, read_date, read_dates
-from admob_pipeline.answers.verify.headers import money_header
+from admob_pipeline.answers.verify.cells import (
+    NO_AMOUNT,
+    lost_digits,
+    read_amounts,
+    read_date,
+    read_dates,
+    read_month,
+)
+from admob_pipeline.answers.verify.grain import Grain, Unit, possible_grains
+from admob_pipeline.answers.verify.table import Table
 
-MOST_BYTES = 100_000_000
-MOST_TITLE_LINES = 20
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-DELIMITERS = "\t;,|"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SAMPLE_LINES = 20
+HALF_CENT = Decimal("0.005")
 
 Lines = dict[int, list[str]]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     day: date | None  # None in an export without that column, as is `app`.
     app: str | None
     amount: Decimal
+    lost: Decimal = Decimal(0)  # How far a spreadsheet may have rounded the amount.
+
+
+@dataclass(frozen=True)
+class MoneyColumn:
+    index: int
+    currency_code: str
+    is_guess: bool  # Its header doesn't say that it holds earnings.
 
 
 @dataclass(frozen=True)
 class Export:
     currency_code: str
     rows: list[Row]
-    has_dates: bool
+    grains: list[Grain]  # What its dates may stand for. Empty if it has none.
     has_apps: bool
     notes: list[str]
 
 
-def read_export(
-    path: Path, app_names: Collection[str] = (), date_order: str | None = None, decimal: str | None = None
-) -> Export:
-    """`app_names` tell the app's column in a language that isn't known."""
-    try:
-        header, lines = _table(_text(path))
-    except csv.Error as error:
-        raise AdmobError(f"{path} can't be read as CSV: {error}.") from None
-    notes: list[str] = []
-    earnings, currency_code = _earnings_column(header, notes)
-
-    def column(index: int) -> dict[int, str]:
-        return {line: cells[index] for line, cells in lines.items()}
-
-    def find(what: str, known: Collection[str], by_content: Iterator[int]) -> int | None:
-        index = next((index for index, name in enumerate(header) if plain(name) in known), None)
-        if index is None and (index := next(by_content, None)) is not None:
-            notes.append(f'Took the column "{header[index]}" for the {what}.')
-        return index
-
-    for line, cells in lines.items():
-        if len(cells) <= earnings or any(cells[len(header) :]):
-            raise AdmobError(f"Line {line} has {len(cells)} cells, and the header has {len(header)}.")
-        cells += [""] * (len(header) - len(cells))
-    # The console puts a report's dimensions before its metrics.
-    named = headers.OTHER | headers.DATE | headers.APP
-    unknown = [index for index in range(earnings) if plain(header[index]) not in named]
-    names = set(map(plain, app_names))
-    dated = (index for index in unknown if _are_dates(column(index).values()))
-    dates_at = find("date", headers.DATE, dated)
-    apps_at = find("app", headers.APP, (index for index in unknown if names & set(map(plain, column(index).values()))))
-    amounts = read_amounts(column(earnings), currency_code, decimal)
-    if _ends_in_total(lines, amounts, {*range(earnings), dates_at, apps_at}, names):
-        notes.append(f"Left out line {lines.popitem()[0]}, which is the total of the others.")
-    days, said = ({}, []) if dates_at is None else read_dates(column(dates_at), date_order)
-    rows = [Row(days.get(n), None if apps_at is None else cells[apps_at], amounts[n]) for n, cells in lines.items()]
-    return Export(currency_code, rows, dates_at is not None, apps_at is not None, notes + said)
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise AdmobError(f"Can't read {path}: {error.strerror}.") from None
-    if len(content) > MOST_BYTES:
-        raise AdmobError(f"{path} is over {MOST_BYTES // 10**6} MB. Export the report by date and app alone.")
-    if content.startswith(WORKBOOKS):
-        raise AdmobError(f"{path} is a workbook or an archive. Use the console's CSV, or save the sheet as CSV.")
-    if (text := from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()) is None:
-        raise AdmobError(f"{path} isn't text in UTF-16 or UTF-8. Use the console's file, or save it as CSV UTF-8.")
-    return str(text)
-
-
-def _table(text: str) -> tuple[list[str], Lines]:
-    """The header is the widest of the first lines that name a currency, split by whichever delimiter gives that."""
-
-    def split(delimiter: str) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        for cells in reader:
-            if any(cells := [unicodedata.normalize("NFKC", cell).strip() for cell in cells]):
-                yield reader.line_num, cells
-
-    found = [
-        (delimiter, line, cells)
-        for delimiter in DELIMITERS
-        for line, cells in islice(split(delimiter), MOST_TITLE_LINES)
-        if any(map(money_header, cells))
-    ]
-    if not found:
-        raise AdmobError(
-            'No header names a currency, as "Estimated earnings (USD)" does. Export a report that has earnings.'
-        )
-    delimiter, start, header = max(found, key=lambda each: sum(map(bool, each[2])))
-    return header, {line: cells for line, cells in split(delimiter) if line > start and cells != header}
-
-
-def _earnings_column(header: list[str], notes: list[str]) -> tuple[int, str]:
-    money = {index: found for index, name in enumerate(header) if (found := money_header(name))}
+def earnings_columns(table: Table) -> list[MoneyColumn]:
+    """The one that is called earnings, or else each that may be."""
+    money = {index: found for index, name in enumerate(table.header) if (found := headers.money_header(name))}
     for index, (name, currency_code) in money.items():
         if name in headers.EARNINGS:
-            return index, currency_code
-    for index, (name, currency_code) in money.items():
-        if not headers.RATE.search(name):
-            notes.append(f'Took the first money column, "{header[index]}", for earnings.')
-            return index, currency_code
-    raise AdmobError("The file's money columns are all rates. Export a report that has estimated earnings.")
+            return [MoneyColumn(index, currency_code, is_guess=False)]
+    guesses = [
+        MoneyColumn(index, currency_code, is_guess=True)
+        for index, (name, currency_code) in money.items()
+        if not headers.RATE.search(name)
+    ]
+    if not guesses:
+        raise AdmobError("The file's money columns are all rates. Export a report that has estimated earnings.")
+    # A blank column would agree with marts that have nothing, whatever the file's earnings are.
+    return [column for column in guesses if not _is_blank(table, column.index)] or guesses
 
 
-def _are_dates(cells: Collection[str]) -> bool:
-    first = list(islice(cells, MOST_TITLE_LINES))
-    return 2 * sum(bool(read_date(text, "dmy") or read_date(text, "mdy")) for text in first) > len(first)
+def read_export(
+    table: Table,
+    earnings: MoneyColumn,
+    app_names: Collection[str] = (),
+    date_order: str | None = None,
+    decimal: str | None = None,
+) -> Export:
+    header = table.header
+    lines = _padded(table, earnings.index)
+    notes = [f'Took the column "{header[earnings.index]}" for earnings.'] if earnings.is_guess else []
+    # The console puts a report's dimensions before its metrics.
+    unknown = [index for index in range(earnings.index) if plain(header[index]) not in headers.KNOWN_DIMENSIONS]
+    names = set(map(plain, app_names))
+
+    time_index, unit = _time_column(header, lines, unknown)
+    if time_index is not None and time_index in unknown:
+        notes.append(f'Took the column "{header[time_index]}" for the date.')
+    app_index = _named(header, headers.APP)
+    if app_index is None:
+        app_index = _app_column(lines, unknown, names)
+        if app_index is not None:
+            notes.append(f'Took the column "{header[app_index]}" for the app.')
+
+    written = _column(lines, earnings.index)
+    amounts = read_amounts(written, earnings.currency_code, decimal)
+    lost = lost_digits(written.values())
+    if any(amount > HALF_CENT for amount in lost.values()):
+        notes.append("Some amounts have lost their last digits, as in 1.20E+03. Compared those that are left.")
+    label_indexes = {index for index in (*range(earnings.index), time_index, app_index) if index is not None}
+    if _ends_in_total(lines, amounts, label_indexes, names):
+        notes.append(f"Left out line {lines.popitem()[0]}, which is the total of the others.")
+
+    days: dict[int, date] = {}
+    grains: list[Grain] = []
+    if time_index is not None:
+        days, grains = _read_time(_column(lines, time_index), unit, date_order, notes)
+    rows = [
+        Row(
+            day=days.get(number),
+            app=None if app_index is None else cells[app_index],
+            amount=amounts[number],
+            lost=lost.get(written[number], Decimal(0)),
+        )
+        for number, cells in lines.items()
+    ]
+    return Export(earnings.currency_code, rows, grains, app_index is not None, notes)
 
 
-def _ends_in_total(lines: Lines, amounts: dict[int, Decimal], labels: set[int | None], names: set[str]) -> bool:
+def _is_blank(table: Table, index: int) -> bool:
+    cells = (cells[index] for cells in table.lines.values() if index < len(cells))
+    return all(cell in NO_AMOUNT or not cell.strip("0.,") for cell in cells)
+
+
+def _padded(table: Table, earnings_index: int) -> Lines:
+    """Programs leave out a line's last cells when they are empty."""
+    width = len(table.header)
+    lines = {}
+    for number, cells in table.lines.items():
+        if len(cells) <= earnings_index or any(cells[width:]):
+            raise AdmobError(f"Line {number} has {len(cells)} cells, and the header has {width}.")
+        lines[number] = cells + [""] * (width - len(cells)) if len(cells) < width else cells
+    return lines
+
+
+def _column(lines: Lines, index: int) -> dict[int, str]:
+    return {number: cells[index] for number, cells in lines.items()}
+
+
+def _named(header: list[str], names: Collection[str]) -> int | None:
+    return next((index for index, name in enumerate(header) if plain(name) in names), None)
+
+
+def _app_column(lines: Lines, unknown: list[int], names: set[str]) -> int | None:
+    for index in unknown:
+        if any(plain(text) in names for text in set(_column(lines, index).values())):
+            return index
+    return None
+
+
+def _time_column(header: list[str], lines: Lines, unknown: list[int]) -> tuple[int | None, Unit | None]:
+    """The finest of the columns that hold dates, and its unit if its header says."""
+    if (index := _named(header, headers.DATE)) is not None:
+        return index, Unit.DAY
+    units: dict[int | None, Unit | None] = dict.fromkeys(unknown)
+    units |= {_named(header, headers.WEEK): Unit.WEEK, _named(header, headers.MONTH): Unit.MONTH}
+    dated = [index for index in units if index is not None and _holds_dates(lines, index)]
+    if not dated:
+        return None, None
+    finest = max(dated, key=lambda index: len(set(_column(lines, index).values())))
+    return finest, units[finest]
+
+
+def _holds_dates(lines: Lines, index: int) -> bool:
+    sample = [cells[index] for cells in islice(lines.values(), SAMPLE_LINES)]
+    dates = [text for text in sample if read_date(text, "dmy") or read_date(text, "mdy") or read_month(text)]
+    return 2 * len(dates) > len(sample)
+
+
+def _read_time(
+    cells: dict[int, str], unit: Unit | None, date_order: str | None, notes: list[str]
+) -> tuple[dict[int, date], list[Grain]]:
+    """Each line's date, and what the dates may stand for."""
+    as_month = cache(read_month)
+    months = {number: month for number, text in cells.items() if (month := as_month(text))}
+    if unit is not Unit.DAY and len(months) == len(cells):
+        return months, [Grain(Unit.MONTH)]
+    days, said = read_dates(cells, date_order)
+    notes += said
+    if unit is Unit.DAY:
+        return days, [Grain(Unit.DAY)]
+    grains = possible_grains(set(days.values()))
+    return days, [grain for grain in grains if grain.unit is unit] or grains
+
+
+def _ends_in_total(lines: Lines, amounts: dict[int, Decimal], labels: set[int], names: set[str]) -> bool:
     """The console adds no total, but people do."""
     if len(lines) < 2:
         return False
     *others, last = amounts.values()
-    texts = [plain(lines[max(lines)][index]) for index in labels if index is not None]
+    texts = [plain(lines[max(lines)][index]) for index in labels]
     is_labelled = bool(texts) and all(headers.TOTAL.fullmatch(text) and text not in names for text in texts)
-    return is_labelled and abs(sum(others) - last) <= Decimal("0.005") * len(amounts)
+    return is_labelled and abs(sum(others) - last) <= HALF_CENT * len(amounts)

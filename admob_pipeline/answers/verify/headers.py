@@ -20,10 +20,11 @@ APP = _names(
     "App, App name, Application, Aplicativo, Aplicação, Aplicación, Applicazione, Aplikacja, Aplikasi, Uygulama,"
     "Ứng dụng, Приложение, アプリ, 应用, 應用程式, 앱"
 )
-# These can hold a date or an app's name, and are neither.
-OTHER = _names(
-    "Week, Month, Semana, Mes, Mês, Woche, Monat, Semaine, Mois, Settimana, Mese, App version, Ad unit, Mediation group"
-)
+WEEK = _names("Week, Semana, Woche, Semaine, Settimana")
+MONTH = _names("Month, Mes, Mês, Monat, Mois, Mese")
+# These can hold what looks like a date or an app's name, and are neither.
+OTHER = _names("App version, Ad unit, Mediation group")
+KNOWN_DIMENSIONS = DATE | WEEK | MONTH | APP | OTHER
 RATE = re.compile(r"cpm|rpm|cpc|arp(u|v|dau)|ltv")
 TOTAL = re.compile(r"((grand )?totals?|totale|sum|summe|gesamt|合計)?:?")
 
