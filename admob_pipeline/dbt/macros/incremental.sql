@@ -14,28 +14,38 @@
 
 {% macro delete_outdated_days() -%}
     {% if is_incremental() -%}
-    delete from {{ this }} where day_version not in (select day_version from {{ ref('stg_admob__days') }})
+    delete from {{ this }} where {{ is_day_only_in(built_days(), staged_days(), 'date_day', 'day_version') }}
     {%- endif %}
 {%- endmacro %}
 
 {# A condition on two columns: true for the days that this model lacks. #}
 {% macro is_unbuilt_day(day='date_day', version='day_version') -%}
-    {%- set days = ref('stg_admob__days') -%}
-    {%- if is_incremental() -%}
-        {%- set unbuilt -%}
-            select date_day, day_version from {{ days }} where stream_name = 'mediation_reports' and row_count > 0
+    {#- Outside the `if`, so that dbt sees the reference when it parses the project. -#}
+    {%- set staged = staged_days() -%}
+    {{ is_day_only_in(staged, built_days(), day, version) if is_incremental() else 'true' }}
+{%- endmacro %}
+
+{% macro staged_days() -%}
+    select date_day, day_version from {{ ref('stg_admob__days') }}
+    where stream_name = 'mediation_reports' and row_count > 0
+{%- endmacro %}
+
+{% macro built_days() -%}
+    select distinct date_day, day_version from {{ this }}
+{%- endmacro %}
+
+{# A condition on the columns `day` and `version`: true for the days that the query `one` gives and `other` doesn't. #}
+{% macro is_day_only_in(one, other, day, version) -%}
+    {%- set dates = listed_dates(
+        'select distinct date_day from (' ~ one ~ ' ' ~ dbt.except() ~ ' ' ~ other ~ ') as differing'
+    ) -%}
+    {%- if dates -%}
+        ({{ day }} in ({{ dates }}) and {{ version }} in (
+            select day_version from ({{ one }}) as one where date_day in ({{ dates }})
             {{ dbt.except() }}
-            select date_day, day_version from {{ this }}
-        {%- endset -%}
-        {%- set dates = listed_dates('select distinct date_day from (' ~ unbuilt ~ ') as unbuilt') -%}
-        {%- if dates -%}
-            ({{ day }} in ({{ dates }}) and {{ version }} in (
-                select day_version from {{ days }} where date_day in ({{ dates }})
-                {{ dbt.except() }}
-                select day_version from {{ this }} where date_day in ({{ dates }})
-            ))
-        {%- else %}false{% endif -%}
-    {%- else %}true{% endif %}
+            select day_version from ({{ other }}) as other where date_day in ({{ dates }})
+        ))
+    {%- else %}false{% endif -%}
 {%- endmacro %}
 
 {% macro unbuilt_mediation_rows() -%}

@@ -14,7 +14,10 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# A post-hook. Without statistics Postgres takes a new table for a row or two, and joins it by nested loops. #}
+{#
+    A post-hook. Without statistics Postgres takes a new table for a row or two, and joins it by nested loops.
+    A tenth of its usual sample is enough to prevent that.
+#}
 {% macro analyze_table() -%}
-    {% if target.type == 'postgres' %}analyze {{ this }}{% endif %}
+    {% if target.type == 'postgres' %}set local default_statistics_target = 10; analyze {{ this }}{% endif %}
 {%- endmacro %}
