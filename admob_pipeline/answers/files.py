@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,8 +25,8 @@ def replacing(path: Path) -> Iterator[Path]:
         raise AdmobError(f"Can't write {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def new_workbook(path: Path) -> Workbook:
-    return Workbook(path, {"default_date_format": "yyyy-mm-dd", "remove_timezone": True, "in_memory": True})
+def new_workbook(file: Path | BytesIO) -> Workbook:
+    return Workbook(file, {"default_date_format": "yyyy-mm-dd", "remove_timezone": True, "in_memory": True})
 
 
 def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
@@ -33,6 +34,7 @@ def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None)
         sheet.write(row, column, value, style)
     elif value.startswith("<r>"):
         # XlsxWriter takes such text for its own XML, unless it comes in parts.
-        sheet.write_rich_string(row, column, value[0], value[1], value[2:], *filter(None, [style]))
+        styles = [style] if style else []
+        sheet.write_rich_string(row, column, value[0], value[1], value[2:], *styles)
     else:
         sheet.write_string(row, column, value, style)

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.answers.close import close_month
-from admob_pipeline.answers.close.workbook import headline, write_workbook
+from admob_pipeline.answers.close.closing import close_month
+from admob_pipeline.answers.close.saving import default_path, save, what_was_kept
 from admob_pipeline.answers.period import parse_month
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
 from admob_pipeline.cli.terminal import say
@@ -22,16 +22,28 @@ def close(
     account: Annotated[
         list[str] | None, typer.Option(metavar="PUBLISHER_ID", help="Only this account. Can be repeated.")
     ] = None,
+    app: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|ID", help="Only this app, as for a partner's share. Can be repeated."),
+    ] = None,
 ) -> None:
-    """Write a month's workbook for finance: by account, app and ad network, with what was restated."""
+    """Write a month's workbook for finance: by account, app and ad network, with what was restated.
+
+    A workbook that has other figures is kept, and the new one is written beside it as NAME-v2.xlsx.
+    """
     period = parse_month(month)
-    path = expand_home(output or Path(f"admob-{period.first:%Y-%m}.xlsx"))
-    if path.suffix.lower() != ".xlsx":
+    if output and output.suffix.lower() != ".xlsx":
         raise AdmobError("The close is a workbook, so --output must end in .xlsx. `admob report` writes other kinds.")
     with Warehouse.parse(destination).connect(read_only=True) as session:
-        figures = close_month(session, period, datetime.now(UTC), account or ())
-    write_workbook(figures, path)
+        figures = close_month(session, period, datetime.now(UTC), account or (), app or ())
+    saved = save(figures, expand_home(output) if output else default_path(figures))
+
+    whose = f" of {', '.join(app.label for app in figures.chosen_apps)}" if figures.chosen_apps else ""
     totals = ", ".join(f"{total:,} {code}" for code, total in figures.totals.items())
-    say(f"{headline(figures)} Earnings: {totals}. Workbook: {path}")
+    say(f"{figures.headline} Earnings{whose}: {totals}. Workbook: {saved.path}")
+    if saved.kept:
+        say(f"  {what_was_kept(saved, figures)}")
     for line in (*figures.why_not_final, *figures.notes):
         say(f"  {line}")
+    if output and saved.kept:  # A script would go on to send the old workbook.
+        raise AdmobError(f"{output} was not overwritten. The new figures are in {saved.path}.")

@@ -150,7 +150,7 @@ def test_a_month_that_is_not_final_says_why_in_the_workbook(synced):
     synced.run("close", f"{today:%Y-%m}", "--output", path, "--account", FIRST.publisher_id)
     headline, reason = (cell.value for [cell] in openpyxl.load_workbook(path).active["A2:A3"])
     assert headline == f"{today:%Y-%m} is not final."
-    assert reason.startswith(f"{FIRST.publisher_id}: AdMob freezes the month on ")
+    assert reason.startswith(f"{FIRST.publisher_id}: it can be final from ")
     assert "no revenue for 2020-01" in synced.run("close", "2020-01", "--output", path).stderr
 
 

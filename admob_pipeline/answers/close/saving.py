@@ -1,0 +1,106 @@
+"""Saves a close without ever overwriting a workbook that has other figures, since finance may have booked those."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from io import BytesIO
+from itertools import count, takewhile
+from pathlib import Path
+
+from admob_pipeline.answers.close.figures import Close
+from admob_pipeline.answers.close.workbook import workbook_bytes
+from admob_pipeline.answers.files import replacing
+from admob_pipeline.answers.money import rounded
+
+MOST_NAME_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The figures in a workbook's cells. An app that is renamed, or a month that becomes final, changes none."""
+
+    title: object
+    numbers: Counter[tuple[object, ...]]  # Each row's, after its sheet's name.
+    totals: dict[str, Decimal]  # By currency.
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: Path
+    kept: Path | None  # The latest workbook before it, which has other figures.
+    kept_totals: dict[str, Decimal]  # Empty if that is no close, or one of something else.
+
+
+def default_path(close: Close) -> Path:
+    """Such as admob-2026-11.xlsx, or admob-2026-11-kites-ios.xlsx for an app."""
+    words = re.findall(r"\w+", " ".join(app.label for app in close.chosen_apps).casefold())
+    apps = "".join(f"-{word}" for word in words)[:MOST_NAME_CHARACTERS]
+    return Path(f"admob-{close.month.first:%Y-%m}{apps}.xlsx")
+
+
+def save(close: Close, path: Path) -> Saved:
+    """To `path`, or to the next of NAME-v2.xlsx, NAME-v3.xlsx and so on if the latest has other figures."""
+    content = workbook_bytes(close)
+    versions = list(takewhile(_has_content, _versions(path)))
+    new = _read(BytesIO(content)) if versions else None
+    if versions and _read(versions[-1]) == new:
+        target = versions.pop()
+    else:
+        target = next(version for version in _versions(path) if version not in versions)
+    with replacing(target) as draft:
+        draft.write_bytes(content)
+    if not versions:
+        return Saved(target, None, {})
+    old = _read(versions[-1])
+    return Saved(target, versions[-1], old.totals if old and new and old.title == new.title else {})
+
+
+def what_was_kept(saved: Saved, close: Close) -> str:
+    if not saved.kept_totals:
+        return f"Kept {saved.kept}, which holds something else."
+    changes = []
+    for code in {**saved.kept_totals, **close.totals}:
+        zero = rounded(0, code)
+        old, new = saved.kept_totals.get(code, zero), close.totals.get(code, zero)
+        changes.append(f"{old:,} {code} then, {new:,} {code} now ({new - old:+,})")
+    which = "the same total, divided otherwise" if saved.kept_totals == close.totals else "other figures"
+    return f"Kept {saved.kept}, which has {which}: {'; '.join(changes)}."
+
+
+def _versions(path: Path) -> Iterator[Path]:
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}-v{number}")
+
+
+def _has_content(path: Path) -> bool:
+    try:
+        return path.is_file() and path.stat().st_size > 0
+    except OSError:  # Writing it will fail too, and say why.
+        return False
+
+
+def _read(file: Path | BytesIO) -> Contents | None:
+    """None if it can't be read as a workbook."""
+    import openpyxl  # It is slow to load, and a first close doesn't need it.
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # They are about styles and other features that aren't read.
+            sheets = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(file, data_only=True)}
+    except Exception:  # noqa: BLE001 - openpyxl passes on whatever its zip and XML readers raise.
+        return None
+    numbers: Counter[tuple[object, ...]] = Counter()
+    for name, rows in sheets.items():
+        for row in rows:
+            if figures := [cell for cell in row if isinstance(cell, int | float) and cell]:
+                numbers[name, *figures] += 1
+    accounts = sheets.get("Accounts") or [(None,)]
+    totals = {}
+    for row in accounts:
+        match row:
+            case ("Total", _, str(code), int(amount) | float(amount), *_):
+                totals[code] = rounded(round(amount * 10**6), code)
+    return Contents(accounts[0][0], numbers, totals)
