@@ -78,6 +78,13 @@ def test_a_month_is_known_by_how_it_is_written(read, month):
     assert ([grain.unit for grain in found.grains], found.rows[0].day) == (["month"], date(2026, 3, 1))
 
 
+def test_in_an_unknown_language_columns_may_be_moved_and_a_total_added(read):
+    header = "Pyynnöt,Tulot (USD),Näytöt,Sovellus,Päivä"
+    found = read(f'{header}\n45123,1204.50,7,"Café, the Game",2026-03-02\n46123,4,8,Kites,2026-03-14')
+    assert found.rows == ROWS
+    assert len(read("Päivä,RPM (USD),Tulot (USD)\n2026-03-02,4,1\n2026-03-03,4,2\nTotal,8,3").rows) == 2
+
+
 def test_of_several_columns_of_dates_the_finest_is_taken(read):
     found = read("Kk,Viikko,Päivä,Earnings (USD)\n2026-03,2026-03-02,2026-03-03,1\n2026-03,2026-03-02,2026-03-04,1")
     assert [row.day for row in found.rows] == [date(2026, 3, 3), date(2026, 3, 4)]

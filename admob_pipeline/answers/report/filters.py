@@ -81,7 +81,7 @@ def _ids(dimension: str, values: list[str], rows: list[Row]) -> list[str]:
         for name in {_comma_key(name) for name in (its_id, *names)}:
             ids_by_name[name].append(its_id)
 
-    ids = []
+    ids: list[str] = []
     for value in _rejoined(values, ids_by_name):
         found = [value] if ID.fullmatch(value) else ids_by_name.get(_comma_key(value), [])
         if not found:

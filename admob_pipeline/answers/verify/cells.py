@@ -28,6 +28,8 @@ NO_AMOUNT = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
 
 def read_dates(cells: Cells, order: str | None) -> tuple[dict[int, date], list[str]]:
     """The dates, and a note if the order of their parts was worked out."""
+    if all(re.fullmatch(r"[45]\d{4}", text) for text in set(cells.values())):
+        return {line: SPREADSHEET_EPOCH + timedelta(int(text)) for line, text in cells.items()}, []
     orders = [order] if order else ["dmy", "mdy"]
     chosen, dates = _one_reading(cells, orders, read_date, "a date such as 2026-11-30", "--date-order")
     is_evident = order or all(read_date(text, None) for text in set(cells.values()))
@@ -42,6 +44,11 @@ def read_amounts(cells: Cells, currency_code: str, decimal: str | None) -> dict[
     return _one_reading(cells, [decimal] if decimal else [*DECIMAL_MARKS], read, "an amount", "--decimal")[1]
 
 
+def is_figure(text: str) -> bool:
+    """Whether a cell could be a metric's: a number, a percentage, or empty."""
+    return any(_amount(text.removesuffix("%"), mark) is not None for mark in DECIMAL_MARKS.values())
+
+
 def lost_digits(texts: Collection[str]) -> dict[str, Decimal]:
     """For each amount such as 1.20E+03, how far it may be from the one that the spreadsheet rounded."""
     found = {text: match for text in set(texts) if (match := SCIENTIFIC.fullmatch(text))}
@@ -50,8 +57,6 @@ def lost_digits(texts: Collection[str]) -> dict[str, Decimal]:
 
 
 def read_date(text: str, order: str | None) -> date | None:
-    if re.fullmatch(r"[45]\d{4}(\.0+)?", text):
-        return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", TIME_OF_DAY.sub("", text))
     return _parsed(text, (*CERTAIN_DATES, *DATE_ORDERS.get(order or "", ())))
 

@@ -13,6 +13,7 @@ from admob_pipeline.answers.apps import plain
 from admob_pipeline.answers.verify import headers
 from admob_pipeline.answers.verify.cells import (
     NO_AMOUNT,
+    is_figure,
     lost_digits,
     read_amounts,
     read_date,
@@ -78,8 +79,8 @@ def read_export(
     header = table.header
     lines = _padded(table, earnings.index)
     notes = [f'Took the column "{header[earnings.index]}" for earnings.'] if earnings.is_guess else []
-    # The console puts a report's dimensions before its metrics.
-    unknown = [index for index in range(earnings.index) if plain(header[index]) not in headers.KNOWN_DIMENSIONS]
+    dimensions = _dimension_columns(header, lines)
+    unknown = [index for index in dimensions if plain(header[index]) not in headers.KNOWN_DIMENSIONS]
     names = set(map(plain, app_names))
 
     time_index, unit = _time_column(header, lines, unknown)
@@ -96,7 +97,7 @@ def read_export(
     lost = lost_digits(written.values())
     if any(amount > HALF_CENT for amount in lost.values()):
         notes.append("Some amounts have lost their last digits, as in 1.20E+03. Compared those that are left.")
-    label_indexes = {index for index in (*range(earnings.index), time_index, app_index) if index is not None}
+    label_indexes = {index for index in (*dimensions, time_index, app_index) if index is not None}
     if _ends_in_total(lines, amounts, label_indexes, names):
         notes.append(f"Left out line {lines.popitem()[0]}, which is the total of the others.")
 
@@ -134,6 +135,17 @@ def _padded(table: Table, earnings_index: int) -> Lines:
 
 def _column(lines: Lines, index: int) -> dict[int, str]:
     return {number: cells[index] for number, cells in lines.items()}
+
+
+def _dimension_columns(header: list[str], lines: Lines) -> list[int]:
+    """The console puts them before its metrics. One that was moved further right is known by holding no figures."""
+    first_money = next(index for index, name in enumerate(header) if headers.money_header(name))
+    sample = list(islice(lines.values(), SAMPLE_LINES))
+    return [
+        index
+        for index, name in enumerate(header)
+        if index < first_money or not (headers.money_header(name) or any(is_figure(cells[index]) for cells in sample))
+    ]
 
 
 def _named(header: list[str], names: Collection[str]) -> int | None:
