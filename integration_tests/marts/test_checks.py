@@ -39,7 +39,7 @@ def without(tables, stream, is_lost):
 
 
 def lost(account, day, place=None, stream=DETAIL, numbers=(1, 2, 3)):
-    """Whole days, less one of them or one of its rows."""
+    """Complete days, less one of them or one of its rows."""
     return without(
         synced(account, numbers),
         stream,
@@ -49,7 +49,7 @@ def lost(account, day, place=None, stream=DETAIL, numbers=(1, 2, 3)):
 
 # Why March is not final, and the tables.
 CLOSES = {
-    "whole month": (None, lambda a: synced(a, MARCH)),
+    "full month": (None, lambda a: synced(a, MARCH)),
     "unchanged since before the freeze": (None, lambda a: synced(a, MARCH, detail=days(a, MARCH, noon(31)))),
     "empty days": (None, lambda a: synced(a, MARCH, detail=days(a, [5, 6, 20]))),
     "expired": (None, lambda a: synced(a, MARCH, noon(400), days(a, MARCH[3:]), status="expired")),
@@ -145,7 +145,7 @@ def other_cases():
     for zone in OLD_ZONES:
         moment = noon(1) + timedelta(hours=5.5)
         yield synced(zone, [1], moment, days(zone, [1], moment, reporting_time_zone=zone))
-    yield {"apps": [{"publisher_id": "whole month", "app_id": "a", "display_name": "Listed", "synced_at": APRIL_3}]}
+    yield {"apps": [{"publisher_id": "full month", "app_id": "a", "display_name": "Listed", "synced_at": APRIL_3}]}
     yield from (synced(account, [1], detail=rows) for account, rows in namesakes().items())
     yield synced("one line", [1], detail=days("one line", [1], earnings={"a/US/x": 1, "a/DE/x": 1}))
     custom = days("custom", [1, 2], earnings={"a/US/x": 1}, validation_error="CLICKS is negative", raw_row="{}")
@@ -187,7 +187,7 @@ def test_a_month_is_final_only_if_each_day_is_settled_and_was_checked_after_the_
 
 @pytest.mark.parametrize(
     ("account", "moment"),
-    [("whole month", PACIFIC_APRIL_3), ("Asia/Calcutta", datetime(2025, 4, 2, 18, 30, tzinfo=UTC))],
+    [("full month", PACIFIC_APRIL_3), ("Asia/Calcutta", datetime(2025, 4, 2, 18, 30, tzinfo=UTC))],
 )
 def test_a_month_can_be_final_from_the_start_of_the_3rd_in_the_account_s_zone(built, account, moment):
     assert {row["can_be_final_at"] for row in mart(built.warehouse, "admob__monthly_close", account)} == {moment}
@@ -260,7 +260,7 @@ def test_a_vanished_app_is_the_only_anomaly_despite_weekends_and_today(built):
 
 
 def test_an_app_that_is_not_listed_is_kept_under_its_label(built):
-    rows = mart(built.warehouse, "admob__app_report", "whole month")
+    rows = mart(built.warehouse, "admob__app_report", "full month")
     assert {(row["app_name"], row["platform"]) for row in rows} == {("Listed", "Android"), ("App b", "Android")}
 
 
