@@ -193,16 +193,6 @@ models:
       {name: detail_synced_at, description: When mediation_reports last read or checked the day.},
       {name: total_synced_at, description: When daily_totals last read or checked the day.}]
 
-  - name: admob__anomalies
-    description: One row for each day, account, app, currency and measure that is far from the norm for its weekday.
-    data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, app_id, currency_code, measure]}}
-    columns: [*date_day, *publisher_id, *app_id, *app_name, *currency,
-      {name: measure, description: "revenue, in currency units, or row_count, of mediation_reports."},
-      {name: observed, description: The day's value. Zero if the app has no row.},
-      {name: expected, description: The median of the same weekday in the four weeks before.},
-      {name: relative_change, description: "Observed less expected, over expected: -1 if it vanished."}]
-
   - name: admob__rejected_rows
     description: One row for each stream and id that has a validation_error, until its day is read again without it.
     data_tests:

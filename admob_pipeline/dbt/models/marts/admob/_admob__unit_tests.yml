@@ -122,38 +122,3 @@ unit_tests:
         new currency,USD,110,false,false
         cut short,USD,-100,false,false
         never read,USD,,false,false
-
-  - name: a_day_is_judged_against_the_median_of_its_weekday
-    model: admob__anomalies
-    given:
-      - input: ref('int_admob__app_revenue')
-        format: csv
-        rows: |
-          stream_name,publisher_id,currency_code,app_id,date_day,estimated_earnings_micros,impressions
-          daily_totals,p,USD,spiked,2025-03-01,1000000,900
-          daily_totals,p,USD,spiked,2025-03-08,2000000,900
-          daily_totals,p,USD,spiked,2025-03-15,4000000,900
-          daily_totals,p,USD,spiked,2025-03-22,5000000,900
-          daily_totals,p,USD,spiked,2025-03-29,9000000,900
-          daily_totals,p,USD,recovered,2025-03-08,1000000,900
-          daily_totals,p,USD,recovered,2025-03-15,1000000,900
-          daily_totals,p,USD,recovered,2025-03-22,1,900
-          daily_totals,p,USD,recovered,2025-03-29,1000000,900
-          daily_totals,p,USD,tiny,2025-03-08,1000,9
-          daily_totals,p,USD,tiny,2025-03-15,1000,9
-          daily_totals,p,USD,tiny,2025-03-22,1000,9
-          daily_totals,p,USD,converted,2025-03-08,1000000,900
-          daily_totals,p,USD,converted,2025-03-15,1000000,900
-          daily_totals,p,USD,converted,2025-03-22,1000000,900
-          daily_totals,p,JPY,converted,2025-03-29,150000000,900
-      - {input: ref('int_admob__app_days'), rows: []}
-      - input: ref('admob__days')
-        format: csv
-        rows: |
-          stream_name,publisher_id,date_day,is_complete,is_arriving
-          daily_totals,p,2025-03-29,true,false
-          daily_totals,p,2025-04-05,true,true
-      - *no_names
-    expect:
-      rows:
-        - {app_id: spiked, date_day: 2025-03-29, observed: "9.000000", expected: "3.000000", relative_change: 2}

@@ -1,0 +1,183 @@
+{{ store_by_day(['date_day']) }}
+
+{%- set counts = ['impressions', 'clicks', 'ad_requests', 'matched_requests'] %}
+
+-- Accounts and apps are measured by the stream that gives their revenue, and ad sources by the detail.
+with stream_days as (
+    {% for is_detail, condition in [('false', 'is_revenue_source'), ('true', "stream_name = 'mediation_reports'")] %}
+        select
+            {{ is_detail }} as is_detail,
+            publisher_id,
+            date_day,
+            currency_code,
+            unattributed_micros,
+            is_complete and not is_arriving as is_finished,
+            min(case when row_count > 0 then date_day end) over (partition by publisher_id) as first_day
+        from {{ ref('admob__days') }}
+        where {{ condition }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+finished_days as (
+    select * from stream_days
+    where is_finished and date_day >= first_day
+),
+
+-- A day's figures count for the day itself, and for the norm of its weekday in each of the next four weeks.
+uses as (
+    {% for days in [0, 7, 14, 21, 28] %}
+        select
+            *,
+            {{ add_days('date_day', days) }} as used_on
+        from finished_days
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+compared_days as (
+    select
+        own.is_detail,
+        own.publisher_id,
+        own.date_day,
+        own.currency_code,
+        uses.date_day as figures_day,
+        uses.date_day < own.date_day as is_earlier,
+        uses.unattributed_micros,
+        count(*) over (partition by own.is_detail, own.publisher_id, own.date_day) - 1 as weeks
+    from finished_days as own
+    inner join uses
+        on
+            own.is_detail = uses.is_detail
+            and own.publisher_id = uses.publisher_id
+            and own.date_day = uses.used_on
+            and own.currency_code = uses.currency_code
+),
+
+unattributed as (
+    select
+        is_detail,
+        publisher_id,
+        date_day,
+        {{ total('case when not is_earlier then unattributed_micros end') }} as unattributed_micros,
+        {{ earlier_median('unattributed_micros') }} as usual_unattributed_micros
+    from compared_days
+    group by is_detail, publisher_id, date_day, weeks
+),
+
+figures as (
+    -- An account has a row even on a day when it earned nothing.
+    select
+        {{ text_literal('account') }} as level,
+        false as is_detail,
+        days.publisher_id,
+        {{ as_type('null', 'text') }} as id,
+        days.date_day,
+        {{ total('apps.estimated_earnings_micros') }} as micros,
+        {%- for column in counts %}
+            {{ total('apps.' ~ column) }} as {{ column }},
+        {%- endfor %}
+        0 as row_count
+    from finished_days as days
+    left join {{ ref('admob__app_report') }} as apps
+        on days.publisher_id = apps.publisher_id and days.date_day = apps.date_day
+    where not days.is_detail
+    group by days.publisher_id, days.date_day
+
+    union all
+
+    select
+        {{ text_literal('app') }} as level,
+        false as is_detail,
+        apps.publisher_id,
+        apps.app_id as id,
+        apps.date_day,
+        apps.estimated_earnings_micros as micros,
+        {%- for column in counts %}
+            coalesce(apps.{{ column }}, 0) as {{ column }},
+        {%- endfor %}
+        coalesce(detail.row_count, 0) as row_count
+    from {{ ref('admob__app_report') }} as apps
+    left join {{ ref('int_admob__app_days') }} as detail
+        on
+            detail.stream_name = 'mediation_reports'
+            and apps.publisher_id = detail.publisher_id
+            and apps.date_day = detail.date_day
+            and apps.app_id = detail.app_id
+    where apps.app_id is not null
+
+    union all
+
+    select
+        {{ text_literal('ad_source') }} as level,
+        true as is_detail,
+        publisher_id,
+        ad_source_id as id,
+        date_day,
+        {{ total('estimated_earnings_micros') }} as micros,
+        {%- for column in counts %}
+            {{ total(column) }} as {{ column }},
+        {%- endfor %}
+        0 as row_count
+    from {{ ref('admob__ad_source_report') }}
+    where ad_source_id is not null
+    group by publisher_id, ad_source_id, date_day
+),
+
+norms as (
+    select
+        days.is_detail,
+        days.publisher_id,
+        days.date_day,
+        days.currency_code,
+        days.weeks,
+        figures.level,
+        figures.id,
+        {{ total('case when not is_earlier then micros end') }} as estimated_earnings_micros,
+        {{ earlier_median('micros') }} as usual_earnings_micros,
+        {{ earlier_lowest('micros') }} as lowest_earnings_micros,
+        {{ earlier_highest('micros') }} as highest_earnings_micros,
+        {%- for column in counts + ['row_count'] %}
+            {{ total('case when not is_earlier then ' ~ column ~ ' end') }} as {{ column }},
+            {{ earlier_median(column) }} as usual_{{ column }},
+        {%- endfor %}
+        {{ earlier_lowest('row_count') }} as lowest_row_count,
+        {{ earlier_highest('row_count') }} as highest_row_count
+    from compared_days as days
+    inner join figures
+        on
+            days.is_detail = figures.is_detail
+            and days.publisher_id = figures.publisher_id
+            and days.figures_day = figures.date_day
+    group by days.is_detail, days.publisher_id, days.date_day, days.currency_code, days.weeks, figures.level, figures.id
+)
+
+select
+    norms.date_day,
+    norms.publisher_id,
+    norms.level,
+    case when norms.level = 'app' then norms.id end as app_id,
+    case when norms.level = 'ad_source' then norms.id end as ad_source_id,
+    norms.currency_code,
+    norms.weeks,
+    -- With fewer weeks one odd day moves the norm, and with fewer impressions a day differs from the next by chance.
+    norms.weeks >= 3 and norms.usual_impressions >= 1000 as is_reliable,
+    norms.estimated_earnings_micros,
+    norms.usual_earnings_micros,
+    norms.lowest_earnings_micros,
+    norms.highest_earnings_micros,
+    {%- for column in counts %}
+        norms.{{ column }},
+        norms.usual_{{ column }},
+    {%- endfor %}
+    {%- for column in ['row_count', 'usual_row_count', 'lowest_row_count', 'highest_row_count'] %}
+        case when norms.level = 'app' then norms.{{ column }} end as {{ column }},
+    {%- endfor %}
+    unattributed.unattributed_micros,
+    unattributed.usual_unattributed_micros
+from norms
+inner join unattributed
+    on
+        norms.is_detail = unattributed.is_detail
+        and norms.publisher_id = unattributed.publisher_id
+        and norms.date_day = unattributed.date_day
