@@ -18,6 +18,7 @@ COMMANDS = {
     "sync": "Read AdMob, load it, and build and test the marts.",
     "status": "Show the warehouse's health.",
     "dashboard": "Write the marts as one HTML file that works offline.",
+    "digest": "Sum up yesterday, the month so far and the alerts.",
     "explain": "Say why revenue changed.",
     "waterfall": "List mediation lines, ad units and apps to look at.",
     "report": "Ask AdMob one question, with no warehouse.",

@@ -16,12 +16,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from admob_pipeline.answers.alerts import DEFAULT_DROP_PERCENT, revenue_drop
-from admob_pipeline.answers.days import REVENUE, read_days, weeks_before
-from admob_pipeline.answers.explain import explain
+from admob_pipeline.answers.alerts import alerts_on
+from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Sandbox
-from benchmarks.explain_marts import COLUMNS, write_marts
+from benchmarks.explain_marts import COLUMNS, build_norms, write_marts
 from benchmarks.harness import print_header, print_row
 
 NOW = datetime(2026, 6, 15, 20, tzinfo=UTC)
@@ -108,12 +107,12 @@ def largest_mover(studio: Studio, day: date) -> Where:
 def judge(studio: Studio, path: Path) -> Iterator[tuple[str, bool]]:
     """What was tried on each day, and whether it came out so. A slice is named if the same rows are, and no others."""
     with Warehouse.parse(path).connect(read_only=True) as session:
-        [days] = read_days(session, REVENUE).values()
+        explainer = Explainer(session)
         for day, planted in studio.days.items():
-            causes = explain(session, day).causes
+            causes = [cause for cause in explainer.day(day).causes if cause.stands_out]
             if not planted:
-                alerts = revenue_drop(session, days[day], weeks_before(days, day), DEFAULT_DROP_PERCENT / 100)
-                yield "Ordinary days: `revenue_drop` fires", bool(alerts)
+                keys = [alert.key for alert in alerts_on(explainer, day, explainer.accounts)]
+                yield "Ordinary days: `revenue_drop` fires", f"revenue_drop/{explainer.accounts[0]}/{day}" in keys
                 yield "Ordinary days: `admob explain` names a cause", bool(causes)
                 continue
             rows = studio.rows(day)
@@ -145,6 +144,7 @@ def main() -> None:
         with TemporaryDirectory() as folder:
             studio, path = make_studio(seed), Path(folder, "marts.duckdb")
             write_marts(studio.sandbox, path, NOW)
+            build_norms(path)
             for what, outcome in judge(studio, path):
                 results[what].append(outcome)
     print_header("What", "Days", "Of", "Share")

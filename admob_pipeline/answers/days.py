@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from admob_pipeline import AdmobError
+from admob_pipeline.answers.period import Period, parse_day
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
 # AdMob fetches the earnings of waterfall ad sources from them, and so has those later than its own.
 THIRD_PARTY_LAG = timedelta(hours=24)
 ADMOB_NETWORK = "5450213213286189855"
-WEEKS = 4
 LAST_ZONE = "Etc/GMT+12"  # No day ends later than here.
-REVENUE, DETAIL = "is_revenue_source", "stream_name = 'mediation_reports'"
+# Time zones put accounts up to two days apart. One that is further behind has stopped, and isn't waited for.
+MOST_DAYS_APART = timedelta(2)
+REVENUE = "is_revenue_source"
+DETAIL = "stream_name = 'mediation_reports'"
 
 
 @dataclass(frozen=True)
@@ -24,18 +27,21 @@ class Day:
     date_day: date
     is_complete: bool
     is_arriving: bool
+    is_settled: bool
     is_final: bool
     receipt_status: str | None
     row_count: int
     currency_code: str
     estimated_earnings_micros: int
+    unattributed_micros: int
     account_currency_code: str | None
     account_earnings_micros: int | None
     reporting_time_zone: str | None
     read_at: datetime | None
 
     @property
-    def is_whole(self) -> bool:
+    def is_finished(self) -> bool:
+        """The marts hold all of its rows, and they were read at least four hours after it ended."""
         return self.is_complete and not self.is_arriving
 
     @property
@@ -48,6 +54,7 @@ class Day:
 
 
 Days = dict[date, Day]  # One account's, in order.
+DAY_COLUMNS = [field.name for field in fields(Day)]
 
 
 def mart(name: str) -> str:
@@ -55,12 +62,22 @@ def mart(name: str) -> str:
 
 
 def read_days(session: Session, which: str) -> dict[str, Days]:
-    """The days of the app report (`REVENUE`) or of the detail (`DETAIL`), by account. None before the first build."""
+    """The days of the app report (`REVENUE`) or of the detail (`DETAIL`), by account. Empty before a build."""
+    is_built = set(DAY_COLUMNS) <= set(session.columns(MARTS_SCHEMA, "admob__days"))
+    return _read_days(session, which) if is_built else {}
+
+
+def read_days_in(session: Session, which: str, period: Period, accounts: Collection[str]) -> dict[str, Days]:
+    """As `read_days`, for some days of some accounts, from marts that are built."""
+    condition = f"{which} and date_day between %s and %s and publisher_id in ({placeholders(accounts)})"
+    return _read_days(session, condition, period.first, period.last, *accounts)
+
+
+def _read_days(session: Session, condition: str, *values: Any) -> dict[str, Days]:
+    query = f"select {', '.join(DAY_COLUMNS)} from {mart('days')} where {condition} order by publisher_id, date_day"
     accounts: dict[str, Days] = {}
-    if session.columns(MARTS_SCHEMA, "admob__days"):
-        columns = ", ".join(Day.__annotations__)
-        for row in session.query(f"select {columns} from {mart('days')} where {which} order by publisher_id, date_day"):
-            accounts.setdefault(row["publisher_id"], {})[row["date_day"]] = Day(**row)
+    for row in session.query(query, *values):
+        accounts.setdefault(row["publisher_id"], {})[row["date_day"]] = Day(**row)
     return accounts
 
 
@@ -68,29 +85,56 @@ def choose_accounts(session: Session, wanted: Collection[str]) -> dict[str, Days
     """The days of revenue of the accounts that a user named, or else of all."""
     if not (accounts := read_days(session, REVENUE)):
         raise AdmobError("The marts hold no revenue yet. Run `admob sync`, without --no-transform.")
-    ids = [re.sub(r"^(ca-app-|accounts/)", "", each.strip()) for each in wanted]
-    if unknown := [each for each in ids if each not in accounts]:
-        raise AdmobError(f'The marts have no account "{unknown[0]}". They have {", ".join(accounts)}.')
+    ids = [find_account(each, accounts) for each in wanted]
     return {account: days for account, days in accounts.items() if not ids or account in ids}
 
 
-def weeks_before(days: Days, day: date) -> list[date]:
-    """The days whose median is a day's norm: the same weekday in four weeks, if whole and in the same currency."""
-    first = next((each.date_day for each in days.values() if each.row_count), date.max)
-    earlier = (days.get(day - timedelta(weeks=weeks)) for weeks in range(WEEKS, 0, -1))
-    return [
-        each.date_day
-        for each in earlier
-        if each and each.is_whole and each.date_day >= first and each.currency_code == days[day].currency_code
-    ]
+def find_account(written: str, accounts: Collection[str]) -> str:
+    """Users also copy an account's id as it stands in an app's id or in the API."""
+    account = re.sub(r"^(ca-app-|accounts/)", "", written.strip())
+    if account not in accounts:
+        raise AdmobError(f'The marts have no account "{account}". They have {", ".join(accounts)}.')
+    return account
+
+
+def last_finished_days(session: Session) -> dict[str, date]:
+    """By account. One that has no finished day is left out."""
+    rows = session.query(
+        f"select publisher_id, max(date_day) as last_day from {mart('days')}"
+        f" where {REVENUE} and is_complete and not is_arriving group by publisher_id order by publisher_id"
+    )
+    return {row["publisher_id"]: row["last_day"] for row in rows}
+
+
+def last_finished_day(session: Session, publisher_id: str | None = None) -> date | None:
+    """The last that is finished for this account, or else for all that are still synced."""
+    lasts = [day for account, day in last_finished_days(session).items() if publisher_id in (None, account)]
+    return min((day for day in lasts if max(lasts) - day <= MOST_DAYS_APART), default=None)
+
+
+def parse_account_day(session: Session, written: str, publisher_id: str | None = None) -> date:
+    """A date, or "yesterday": the last day that has ended for this account, or else for all."""
+    if written.strip().lower() != "yesterday":
+        return parse_day(written)
+    rows = session.query(
+        f"select publisher_id, max(reporting_time_zone) as zone_name from {mart('days')} group by publisher_id"
+    )
+    zones = [row["zone_name"] for row in rows if row["zone_name"] and publisher_id in (None, row["publisher_id"])]
+    return min(datetime.now(ZoneInfo(zone)).date() for zone in zones or [LAST_ZONE]) - timedelta(1)
 
 
 def placeholders(values: Collection[Any]) -> str:
     return ", ".join(["%s"] * len(values))
 
 
+def runs(days: Collection[date]) -> list[Period]:
+    """The fewest periods that hold just these days."""
+    held = set(days)
+    firsts = sorted(day for day in held if day - timedelta(1) not in held)
+    lasts = sorted(day for day in held if day + timedelta(1) not in held)
+    return [Period(first, last) for first, last in zip(firsts, lasts, strict=True)]
+
+
 def spans(days: Collection[date]) -> str:
     """Such as "2026-11-01 to 2026-11-04, 2026-11-09"."""
-    firsts = sorted(day for day in days if day - timedelta(1) not in days)
-    lasts = sorted(day for day in days if day + timedelta(1) not in days)
-    return ", ".join(str(a) if a == b else f"{a} to {b}" for a, b in zip(firsts, lasts, strict=True))
+    return ", ".join(map(str, runs(days)))

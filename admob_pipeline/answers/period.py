@@ -5,6 +5,8 @@ from calendar import monthrange
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from math import ceil
+from typing import Self
 
 from admob_pipeline import AdmobError
 
@@ -25,8 +27,27 @@ class Period:
     def __contains__(self, day: date) -> bool:
         return self.first <= day <= self.last
 
+    def __len__(self) -> int:
+        return (self.last - self.first).days + 1
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first} to {self.last}"
+
+    @classmethod
+    def ending(cls, last: date, days: int) -> Self:
+        return cls(last - timedelta(days - 1), last)
+
     def days(self) -> list[date]:
-        return [self.first + timedelta(days) for days in range((self.last - self.first).days + 1)]
+        return [self.first + timedelta(days) for days in range(len(self))]
+
+    def same_weekdays_before(self) -> "Period":
+        """As long as this one, and as few weeks earlier as keeps the two apart."""
+        shift = timedelta(weeks=ceil(len(self) / 7))
+        return Period(self.first - shift, self.last - shift)
+
+
+def month_of(day: date) -> Period:
+    return Period(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
 
 
 def parse_day(written: str | date) -> date:
@@ -44,7 +65,7 @@ def parse_month(written: str) -> Period:
         first = parse_day(f"{written.strip()}-01")
     except AdmobError:
         raise AdmobError(f'"{written}" is not a month. Write the year first, as in 2026-11.') from None
-    return Period(first, first.replace(day=monthrange(first.year, first.month)[1]))
+    return month_of(first)
 
 
 def parse_ends(month: str | None, first: str | date | None, last: str | date | None) -> tuple[date | None, date | None]:

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.answers.explain import explain, lines
+from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.explain import explain_revenue, lines
 from admob_pipeline.cli.progress import show_progress
 from admob_pipeline.cli.sync_run import Plan, run_sync
 from admob_pipeline.cli.terminal import say, table
@@ -26,6 +27,7 @@ from source_admob.config import clean
 # No other command gives an account this id, so it tells the demo's database from any other.
 ACCOUNT = Account("pub-1000000000000000", history_days=90)
 RESTATED_DAYS_AGO = 5
+GOOGLE_ADS_HEAD_START = timedelta(30)  # Two sources seldom begin on the same day.
 STAND_IN = (sys.executable, "-P", "-m", "admob_sandbox.google_ads")
 MARKER_TABLE = "made_by_admob_demo"
 
@@ -53,7 +55,7 @@ def demo(
         first_day = sandbox.today() - timedelta(ACCOUNT.history_days)
         config = clean(sandbox.config(start_date=first_day.isoformat()))
         google_ads = folder / "google-ads.json"
-        write_config(google_ads, stand_in_config(sandbox, start_date=first_day.isoformat()))
+        write_config(google_ads, stand_in_config(sandbox, start_date=str(first_day - GOOGLE_ADS_HEAD_START)))
         plan = Plan(config, google_ads=(STAND_IN, google_ads))
 
         say(f"First sync: a made-up game studio, from {first_day} to today")
@@ -71,11 +73,10 @@ def demo(
     for mart in GOOGLE_ADS_MARTS:
         rows = warehouse.query(f"select count(*) as total from {quote(MARTS_SCHEMA, mart)}")[0]["total"]
         print(f"{mart}: {rows:,} rows, from a stand-in for Google Ads")
-    incident = sandbox.incident_days()[0]
-    with warehouse.connect(read_only=True) as session:
-        why = lines(explain(session, incident))
-    say("", f"Warehouse: {warehouse}", f"Dashboard: {page.resolve().as_uri()}", "")
-    say(f"admob explain {incident} --destination {shlex.quote(str(warehouse))}", *why)
+    say("", f"Warehouse: {warehouse}", f"Dashboard: {page.resolve().as_uri()}")
+    incident, destination = str(sandbox.incident_days()[0]), f"--destination {shlex.quote(str(warehouse))}"
+    say("", f"admob explain {incident} {destination}", *lines(explain_revenue(warehouse, incident)))
+    say("", f"admob digest {destination}", *digest_lines(make_digest(warehouse)))
 
 
 def compare(warehouse: Warehouse, sandbox: Sandbox, first_day: date) -> None:

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from decimal import Decimal
-from statistics import median
 from typing import Any
 
-from admob_pipeline.answers.alerts import DEFAULT_DROP_PERCENT, LEAST_IMPRESSIONS, LEAST_WEEKS
-from admob_pipeline.answers.days import REVENUE, read_days, weeks_before
-from admob_pipeline.answers.explain import explain
+from admob_pipeline.answers.alerts import unusual_account_days
+from admob_pipeline.answers.explain import Explainer
+from admob_pipeline.answers.money import exact
 from admob_pipeline.dashboard.series import APP, CURRENCY, DAY, EPOCH, day_number
-from admob_pipeline.dashboard.standing import DAYS_MART
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
 LATEST_DAYS = 7
@@ -20,10 +17,6 @@ ANOMALIES_MART = "admob__anomalies"
 ANOMALIES_SQL = f"""
     select {DAY} as on_day, publisher_id, {APP} as app, {CURRENCY} as currency, observed, expected
     from {quote(MARTS_SCHEMA, ANOMALIES_MART)} where measure = 'revenue'
-"""
-BUSY_DAYS_SQL = f"""
-    select publisher_id, date_day from {quote(MARTS_SCHEMA, DAYS_MART)}
-    where {REVENUE} and impressions >= {LEAST_IMPRESSIONS}
 """
 
 
@@ -35,17 +28,10 @@ def read_anomalies(session: Session) -> list[dict[str, Any]]:
 
 def _of_accounts(session: Session) -> Iterator[dict[str, Any]]:
     """An ad source that fails can take a third from every app, and make none of them an anomaly."""
-    busy = {(row["publisher_id"], row["date_day"]) for row in session.query(BUSY_DAYS_SQL)}
-    for account, days in read_days(session, REVENUE).items():
-        for day in days.values():
-            weeks = weeks_before(days, day.date_day)
-            if not day.is_whole or sum((account, week) in busy for week in weeks) < LEAST_WEEKS:
-                continue
-            observed = Decimal(day.estimated_earnings_micros).scaleb(-6)
-            expected = median(Decimal(days[week].estimated_earnings_micros) for week in weeks).scaleb(-6)
-            if abs(observed - expected) * 100 >= expected * DEFAULT_DROP_PERCENT > 0:
-                where = {"publisher_id": account, "app": account, "currency": day.currency_code or ""}
-                yield {"on_day": day_number(day.date_day), **where, "observed": observed, "expected": expected}
+    for row in unusual_account_days(session):
+        where = {"publisher_id": row.publisher_id, "app": row.publisher_id, "currency": row.currency_code}
+        amounts = {"observed": exact(row.estimated_earnings_micros), "expected": exact(row.usual_earnings_micros)}
+        yield {"on_day": day_number(row.date_day), **where, **amounts}
 
 
 def read_explanations(
@@ -68,7 +54,7 @@ def read_explanations(
 
 def _explained(session: Session, day: int, account: str | None, app: str | None) -> dict[str, Any]:
     """Micros are text, which a browser reads exactly."""
-    explanation = explain(session, EPOCH + timedelta(day), account, app)
+    explanation = Explainer(session).day(EPOCH + timedelta(day), account, app)
     totals = [
         {
             "currency": total.currency_code or "",

@@ -23,6 +23,6 @@ def read_accounts(session: Session) -> list[dict[str, Any]]:
             held = [day for day in days.get(account["publisher_id"], {}).values() if day.is_complete or day.row_count]
             account[name] = {
                 "days": [day_number(day.date_day) for day in held],
-                "partial_days": [day_number(day.date_day) for day in held if not day.is_whole],
+                "partial_days": [day_number(day.date_day) for day in held if not day.is_finished],
             }
     return accounts

@@ -74,7 +74,7 @@ def assess(facts: Facts, now: datetime) -> Health:
         *(failure_alerts or _request_errors(facts.runs[:RECENT_RUNS])),
         *_slow_sync(facts.runs, now),
         *_mismatches(facts.reconciliation),
-        *(Alert(finding.code, finding.message, finding.key) for finding in facts.findings),
+        *(Alert(finding.code, finding.message, finding.key, finding.is_urgent) for finding in facts.findings),
     ]
     return Health(
         healthy=not any(alert.is_urgent for alert in alerts),

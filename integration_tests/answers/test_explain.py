@@ -9,7 +9,7 @@ import pytest
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from benchmarks.explain_marts import COLUMNS
-from integration_tests.answers.support import ADMOB_NETWORK, UNITY, marts, stopped
+from integration_tests.answers.support import ADMOB_NETWORK, UNITY, marts_with_norms, stopped
 from integration_tests.pipeline.running import admob
 
 ACCOUNT = Account(rows_per_day=600, history_days=45, has_incident=False, is_noisy=True, app_names=["Kites\x1b[2J", "B"])
@@ -36,7 +36,7 @@ def sandbox():
 
 @pytest.fixture(scope="module")
 def warehouse(sandbox, tmp_path_factory):
-    return marts(sandbox, tmp_path_factory.mktemp("explain"))
+    return marts_with_norms(sandbox, tmp_path_factory.mktemp("explain"))
 
 
 def explain(warehouse, *arguments):
@@ -105,7 +105,7 @@ def test_accounts_are_compared_by_currency_each_on_the_weeks_that_it_has(tmp_pat
     old, young, lagging = (Account(f"pub-{n}", history_days=days, **small) for n, days in enumerate((35, 18, 35)))
     sandbox = stopped(old, young, lagging, Account("pub-4", currency_code="JPY", history_days=35, **small))
     sandbox.restate(day, "pub-4", scale=0.5)
-    warehouse = marts(sandbox, tmp_path)
+    warehouse = marts_with_norms(sandbox, tmp_path)
     Warehouse.parse(warehouse).execute(
         "update admob_marts.admob__days set is_complete = false where publisher_id = 'pub-2'"
     )
@@ -122,5 +122,5 @@ def test_accounts_are_compared_by_currency_each_on_the_weeks_that_it_has(tmp_pat
 def test_a_day_with_no_rows_at_all_is_explained(tmp_path, rows):
     sandbox = stopped(Account(rows_per_day=rows, history_days=32, has_incident=False))
     sandbox.restate(date(2026, 6, 13), remove=1)
-    [cause] = explain(marts(sandbox, tmp_path), "2026-06-13")["causes"]
+    [cause] = explain(marts_with_norms(sandbox, tmp_path), "2026-06-13")["causes"]
     assert (cause["where"], cause["price_micros"], cause["change_micros"]) == ({}, 0, -cause["norm_micros"])

@@ -16,12 +16,16 @@ Floats = NDArray[np.floating]
 Rows = NDArray[np.bool_]
 
 # Standard deviations of an ordinary day's swings, as shares. Cells that agree in a dimension, or in two, share one.
-SWING_OF_ALL, SWING_OF_ONE, SWING_OF_TWO, SWING_OF_CELL = 0.03, 0.04, 0.025, 0.1
+SWING_OF_ALL = 0.03
+SWING_OF_ONE = 0.04
+SWING_OF_TWO = 0.025
+SWING_OF_CELL = 0.1
 CROSSING = ("app_id", "format", "ad_source_id", "country")
 SWING_OF_COUNT = 1.4  # Of a cell with one impression. It falls with the square root of their number.
 ODD = 2.5  # standard deviations
 MEDIAN_SQUARE = 0.455  # of a standard normal variable
-ASSUMED, LEAST_SCALE = 1, 0.6
+ASSUMED = 1  # How many measurements the assumed variances count for.
+LEAST_SCALE = 0.6
 NOTHING = 1e-2  # A slice with less weight than this has no cell that is known, or none of its own.
 UNKNOWN = 1e6  # The variance of a change that can't be measured, such as that of the price of no impressions.
 
@@ -46,13 +50,16 @@ def ratio(above: Floats | Integers, below: Floats) -> Floats:
 class Evidence:
     """Of one measure, volume or price.
 
-    values: a row for each cell, with a column for each week and the day's own last. NaN where there is none.
+    values: a row for each cell, with a column for each earlier sample and the own one last. NaN where there is none.
     impressions: how many each cell's change rests on.
     is_small: the cells that couldn't be a cause alone.
     slices: a row for each, with 1 for its cells.
+    noise: how the variances compare with those assumed, if there are too few earlier samples to measure that.
     """
 
-    def __init__(self, values: Floats, impressions: Floats, is_small: Rows, shared: Floats, slices: Floats) -> None:
+    def __init__(
+        self, values: Floats, impressions: Floats, is_small: Rows, shared: Floats, slices: Floats, noise: float
+    ) -> None:
         weeks = values[:, :-1]
         changes = change(_median(weeks), values[:, -1])
         own = np.nan_to_num(_median(change(_median(weeks)[:, None], weeks) ** 2))
@@ -60,7 +67,7 @@ class Evidence:
         variances[np.isnan(changes)] = UNKNOWN
         changes = np.nan_to_num(changes)
         weights = np.linalg.inv(shared + np.diag(variances))
-        scale = _scale(weeks, weights, slices)
+        scale = _scale(weeks, weights, slices) if weeks.shape[1] > 1 else noise
         # A small cell that is odd all by itself would speak too loudly for every slice that holds it.
         oddness = (weights @ changes) ** 2 / weights.diagonal() / scale
         variances *= np.maximum(1, is_small * oddness / ODD**2)
@@ -79,8 +86,6 @@ class Evidence:
 
 def _scale(weeks: Floats, weights: Floats, slices: Floats) -> float:
     """How the variances here compare with those assumed, from setting each earlier week against the others."""
-    if weeks.shape[1] < 2:
-        return 1.0
     others = [_median(np.delete(weeks, week, axis=1)) for week in range(weeks.shape[1])]
     changes = np.nan_to_num(change(np.column_stack(others), weeks))
     weighted = slices @ weights
@@ -92,4 +97,8 @@ def _scale(weeks: Floats, weights: Floats, slices: Floats) -> float:
 
 
 def _median(columns: Floats) -> Floats:
-    return np.ma.median(np.ma.masked_invalid(columns), axis=1).filled(np.nan)
+    """Of each row's known values, or NaN. `np.nanmedian` is slow on short rows, and warns of empty ones."""
+    ordered = np.sort(columns, axis=1)  # NaN comes last.
+    known = np.count_nonzero(~np.isnan(ordered), axis=1)
+    rows = np.arange(len(ordered))
+    return (ordered[rows, (known - 1) // 2] + ordered[rows, known // 2]) / 2

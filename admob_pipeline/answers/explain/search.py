@@ -1,4 +1,4 @@
-"""Finds the few slices of a day's revenue that moved, among every combination of its dimensions.
+"""Finds the few slices of revenue that moved, among every combination of its dimensions.
 
 As in HotSpot and Squeeze, a cause is taken to move all of its rows by about the same share, and the slice that fits
 this best is sought. As in Adtributor, a cause must also be a real part of the whole, a surprise, and briefly said.
@@ -15,11 +15,25 @@ from admob_pipeline.answers.explain.noise import Evidence, Floats, Integers, Row
 
 DIMENSIONS = ("publisher_id", "app_id", "ad_unit_id", "format", "ad_source_id", "country")
 # An ad unit has one app and format, and an app has one account, so other combinations would repeat these.
-PLACES: list[tuple[str, ...]] = [(), *((key,) for key in ("publisher_id", "app_id", "format", "ad_unit_id"))]
-PLACES += [("publisher_id", "format"), ("app_id", "format")]
-KINDS = sorted((sum(parts, ()) for parts in product(PLACES, ((), ("ad_source_id",)), ((), ("country",)))), key=len)
+PLACES: list[tuple[str, ...]] = [
+    (),
+    ("publisher_id",),
+    ("app_id",),
+    ("format",),
+    ("ad_unit_id",),
+    ("publisher_id", "format"),
+    ("app_id", "format"),
+]
+# Each way to describe a slice, the shortest first: a place, with or without an ad source and a country.
+KINDS = sorted(
+    (
+        place + source + country
+        for place, source, country in product(PLACES, [(), ("ad_source_id",)], [(), ("country",)])
+    ),
+    key=len,
+)
 
-LEAST_SHARE = 0.03  # of its account's day, for a cause's change
+LEAST_SHARE = 0.03  # of its account's revenue, for a cause's change
 LEAST_CHANGE = 0.1  # of the slice's own norm
 LEAST_GAIN = 20.0  # the square of about four and a half standard deviations
 COST_OF_KEY = 1.0  # What a longer description must gain.
@@ -30,12 +44,13 @@ OTHER = -1
 
 
 @dataclass(frozen=True)
-class Detail:
-    """One currency's rows. `micros` and `impressions` have a column for each earlier week, and the day's own last."""
+class Table:
+    """One currency's rows. `micros` and `impressions` have a column for each earlier sample, and the own one last."""
 
     codes: Mapping[str, Integers]  # For each dimension, a number for the row's value.
-    micros: Integers
-    impressions: Integers
+    micros: Floats
+    impressions: Floats
+    noise: float  # With one earlier sample: the variance of a change, as a share of a day's against its norm.
 
 
 @dataclass(frozen=True)
@@ -44,14 +59,14 @@ class Slice:
     rows: Rows
 
 
-def find_causes(detail: Detail) -> list[Slice]:
+def find_causes(table: Table) -> list[Slice]:
     """Slices that share no row."""
-    accounts = detail.codes["publisher_id"]
-    totals = _sums(accounts, detail.micros)
+    accounts = table.codes["publisher_id"]
+    totals = _sums(accounts, table.micros)
     # Money is counted in shares of its own account, so that a small account's causes show beside a large one's.
-    row_shares = ratio(detail.micros, np.maximum(*_norm_and_day(totals))[accounts, None])
-    cell_of_row, codes = _cells(detail.codes, row_shares)
-    shares, micros, impressions = (_sums(cell_of_row, rows) for rows in (row_shares, detail.micros, detail.impressions))
+    row_shares = ratio(table.micros, np.maximum(*_usual_and_actual(totals))[accounts, None])
+    cell_of_row, codes = _cells(table.codes, row_shares)
+    shares, micros, impressions = (_sums(cell_of_row, rows) for rows in (row_shares, table.micros, table.impressions))
     candidates = _candidates(codes, shares)
     if not candidates:
         return []
@@ -59,19 +74,38 @@ def find_causes(detail: Detail) -> list[Slice]:
     slices = np.array([candidate.rows[largest] for candidate in candidates], dtype=np.float64)
     shared = shared_swings({key: values[largest] for key, values in codes.items()})
     micros, impressions = micros[largest], impressions[largest]
-    counts, is_small = _norm_and_day(impressions), ~_matters(shares[largest])
-    volume = Evidence(impressions, np.maximum(*counts), is_small, shared, slices)
+    counts, is_small = _usual_and_actual(impressions), ~_matters(shares[largest])
+    volume = Evidence(impressions, np.maximum(*counts), is_small, shared, slices, table.noise)
     prices = micros / np.where(impressions > 0, impressions, np.nan)
-    price = Evidence(prices, np.minimum(*counts), is_small, shared, slices)
+    price = Evidence(prices, np.minimum(*counts), is_small, shared, slices, table.noise)
     costs = COST_OF_KEY * np.array([len(candidate.keys) for candidate in candidates])
     chosen = _choose(lambda given: volume.gains(given) + price.gains(given) - costs)
     causes = _apart([candidates[index] for index in chosen], shares)
     return [Slice(cause.keys, cause.rows[cell_of_row]) for cause in causes]
 
 
+def largest_change(table: Table, *, is_drop: bool) -> Slice | None:
+    """For when nothing stands out. Of each dimension's largest mover, the one that most outran the whole."""
+    direction = -1 if is_drop else 1
+    best, most_ahead = None, -np.inf
+    for key in ("app_id", "ad_source_id", "country", "format"):
+        if len(np.unique(table.codes[key])) == 1:
+            continue
+        usual, actual = _usual_and_actual(_sums(table.codes[key], table.micros))
+        moves = direction * (actual - usual)
+        largest = moves.argmax()
+        ahead = moves[largest] - moves.sum() * usual[largest] / max(usual.sum(), 1)
+        if moves[largest] > 0 and ahead > most_ahead:
+            best, most_ahead = Slice((key,), table.codes[key] == largest), ahead
+    return best
+
+
 def _cells(codes: Mapping[str, Integers], shares: Floats) -> tuple[Integers, dict[str, Integers]]:
     """Joins the values that are too small to be part of a cause. Gives each row's cell, and the cells' codes."""
-    kept = [np.where((_sums(v, shares).max(axis=1) >= LEAST_SHARE)[v], v, OTHER) for v in codes.values()]
+    kept = []
+    for values in codes.values():
+        is_large = _sums(values, shares).max(axis=1) >= LEAST_SHARE
+        kept.append(np.where(is_large[values], values, OTHER))
     cells, cell_of_row = np.unique(np.column_stack(kept), axis=0, return_inverse=True)
     return cell_of_row.ravel(), dict(zip(codes, cells.T, strict=True))
 
@@ -123,17 +157,18 @@ def _apart(slices: list[Slice], shares: Floats) -> list[Slice]:
     return causes
 
 
-def _sums(groups: Integers, columns: Integers | Floats) -> Floats:
+def _sums(groups: Integers, columns: Floats) -> Floats:
     return np.column_stack([np.bincount(groups, column) for column in columns.T]).astype(np.float64)
 
 
-def _norm_and_day(sums: Floats) -> tuple[Floats, Floats]:
+def _usual_and_actual(sums: Floats) -> tuple[Floats, Floats]:
     return np.median(sums[:, :-1], axis=1), sums[:, -1]
 
 
 def _moved(sums: Floats) -> Floats:
-    return np.abs(np.subtract(*_norm_and_day(sums)))
+    usual, actual = _usual_and_actual(sums)
+    return np.abs(actual - usual)
 
 
 def _matters(shares: Floats) -> Rows:
-    return _moved(shares) >= np.maximum(LEAST_SHARE, LEAST_CHANGE * _norm_and_day(shares)[0])
+    return _moved(shares) >= np.maximum(LEAST_SHARE, LEAST_CHANGE * _usual_and_actual(shares)[0])
