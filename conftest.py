@@ -2,8 +2,7 @@
 
 import gc
 import os
-import pickle
-from functools import cache, partial
+from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -37,10 +36,7 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def yaml_read_once():
-    """Parsing the CDK's schema and our manifest is a third of a small sync. Each source gets its own manifest."""
+    """Parsing the CDK's schema is a quarter of a small sync."""
     from airbyte_cdk.sources.declarative import concurrent_declarative_source as cdk
 
-    from source_admob import source
-
     cdk.get_declarative_component_schema = cache(cdk.get_declarative_component_schema)
-    source.load_manifest = partial(pickle.loads, pickle.dumps(source.load_manifest()))

@@ -139,8 +139,7 @@ streams:
       type: DatetimeBasedCursor
       cursor_field: checked_at
       datetime_format: "%Y-%m-%dT%H:%M:%S.%f%z"
-      start_datetime: "{{ config.sync.began }}"
-      end_datetime: "{{ config.sync.began }}"
+      start_datetime: "{{ config.sync.summary.synced_at }}" # Every sync renews all receipts.
     schema_loader: {type: InlineSchemaLoader, schema: "#/schemas/report_days"}
     $parameters: {name: report_days}
 
@@ -180,11 +179,11 @@ definitions:
   report_stream:
     type: DeclarativeStream
     primary_key: [id]
-    schema_loader: {type: CustomSchemaLoader, class_name: source_admob.components.reports.ReportSchema}
+    schema_loader: {type: CustomSchemaLoader, class_name: source_admob.components.schema.ReportSchema}
     state_migrations:
-      - {type: CustomStateMigration, class_name: source_admob.components.reports.CursorsFromLedger}
-    # Its slices are the days that are read in detail. The ledger adds earlier ones that are new, open or restated, and
-    # keeps each account between its own start and its own today.
+      - {type: CustomStateMigration, class_name: source_admob.components.cursor.CursorsFromLedger}
+    # Its slices run from the lookback to the end. Before them, back to the start, every day's total is checked, and
+    # only the days that are new, open or restated are read. Each account stays within its own start and its own today.
     incremental_sync:
       type: DatetimeBasedCursor
       cursor_field: date
@@ -192,8 +191,11 @@ definitions:
       start_datetime:
         type: MinMaxDatetime
         datetime: "{{ config.start_date or '2000-01-01' }}"
-        min_datetime: "{{ (str_to_datetime(config.sync.began) - duration('P2556D')).date() }}" # AdMob keeps no more.
-      end_datetime: "{{ (str_to_datetime(config.sync.began) + duration('PT14H')).date() }}" # Today in the latest zone.
+        min_datetime: "{{ (config.sync.began - duration('P2556D')).date() }}" # AdMob keeps no more.
+      end_datetime:
+        type: MinMaxDatetime
+        datetime: "{{ config.end_date or '2999-12-31' }}"
+        max_datetime: "{{ (config.sync.began + duration('PT14H')).date() }}" # Today in the latest time zone.
       lookback_window: "P{{ config.lookback_days }}D"
       cursor_granularity: P1D
       step: "{{ 'P30D' if parameters.report_type == 'campaign' else 'P92D' }}" # The largest request.
@@ -202,7 +204,8 @@ definitions:
       class_name: source_admob.components.reports.ReportRetriever
       partition_router: "#/definitions/each_account"
       row_cap: 100000 # AdMob cuts a reply here, with no paging and no warning.
-      extractor: {type: CustomRecordExtractor, class_name: source_admob.components.reports.RowExtractor}
+      small_lookback_rows: 50000 # A smaller lookback is read whole in every sync, and a larger one once a week.
+      extractor: {type: CustomRecordExtractor, class_name: source_admob.components.extractor.RowExtractor}
       # Asks for a window of days, a part of one day, or the totals by DATE alone.
       requester:
         $ref: "#/definitions/requester"
@@ -276,7 +279,7 @@ definitions:
     authenticator: "#/definitions/authenticator"
     error_handler: "#/definitions/error_handler"
 
-  # Used once for each login, with that login's credentials as config.
+  # Each login gets one, with that login's credentials as config.
   authenticator:
     type: OAuthAuthenticator
     token_refresh_endpoint: "{{ config.token_url }}"
@@ -302,6 +305,21 @@ definitions:
         predicate: "{{ response.code == 408 or response.code >= 500 }}"
         action: RETRY
         error_message: Google's servers failed.
+      - type: HttpResponseFilter
+        predicate: >-
+          {{ '/accounts' not in request_url and response.code >= 400 and (not response.reason
+             or ['internal_failure', 'server_error', 'temporarily_unavailable']
+                | select('in', response.reason ~ response.message) | list) }}
+        action: RETRY
+        error_message: Google's login service failed, or something in between answered with a page of its own.
+      - type: HttpResponseFilter
+        predicate: "{{ response.reason in ['admin_policy_enforced', 'policy_enforced'] }}"
+        action: FAIL
+        failure_type: config_error
+        error_message: >-
+          A Google Workspace administrator, or Advanced Protection, blocks this OAuth app for this user, so a new login
+          won't help. Ask the administrator to trust the app's client ID under Security, API controls, or use an AdMob
+          user who isn't bound by that policy.
       - type: HttpResponseFilter
         predicate: "{{ 'invalid_rapt' in response.reason ~ response.message }}"
         action: FAIL
@@ -343,12 +361,16 @@ definitions:
           APP_VERSION_NAME, MOBILE_OS_VERSION or GMA_SDK_VERSION beside ESTIMATED_EARNINGS, OBSERVED_ECPM or
           IMPRESSION_RPM, and AD_TYPE beside AD_REQUESTS. Remove such a dimension, or else one field at a time.
       - type: HttpResponseFilter
+        predicate: "{{ response.code == 400 and 'campaignReport' in request_url and parameters.name == 'campaign_reports' }}"
+        action: IGNORE # A report is then empty, with a warning. It still fails for an account that has had rows in it.
+        error_message: AdMob refuses the campaign report, as it does for an account that has no campaigns.
+      - type: HttpResponseFilter
         predicate: "{{ response.code == 400 and 'campaignReport' in request_url }}"
         action: FAIL
         failure_type: config_error
         error_message: >-
           AdMob refuses the campaign report for an account that has no campaigns. If that is so here, deselect this
-          stream.
+          stream. Otherwise remove one of its fields at a time.
       - type: HttpResponseFilter
         predicate: "{{ response.code == 400 and 'currency' in response.message | lower }}"
         action: FAIL
@@ -384,11 +406,10 @@ definitions:
           The token's scope is too narrow. Log in again, granting https://www.googleapis.com/auth/admob.readonly.
       - type: HttpResponseFilter
         predicate: "{{ response.code == 403 and request_url.endswith(('/mediationGroups', '/adUnitMappings')) }}"
-        action: FAIL
-        failure_type: config_error
+        action: IGNORE
         error_message: >-
-          Google limits access to this list, and hasn't granted it to this account. Deselect the stream, or ask your
-          AdMob account manager for access.
+          Google limits access to this list, and hasn't granted it to this account, so it is empty. Deselect the stream,
+          or ask your AdMob account manager for access.
       - type: HttpResponseFilter
         predicate: "{{ response.code == 403 and request_url.endswith(('/adSources', '/adapters')) }}"
         action: FAIL
@@ -402,6 +423,10 @@ definitions:
         error_message: >-
           This user's AdMob role is too narrow, or the AdMob API isn't enabled in the Cloud project. Ask the account's
           administrator for a role that sees reports and apps.
+      - type: HttpResponseFilter
+        predicate: "{{ response.code == 400 and request_url.endswith('Report:generate') }}"
+        action: SPLIT_REQUEST_WINDOW # Fewer days are asked for, from the newest on, so that only the refused ones fail.
+        error_message: AdMob refuses the report for these days. If they are too old for it, move start_date past them.
       - type: HttpResponseFilter
         predicate: "{{ true }}"
         action: FAIL
@@ -430,10 +455,6 @@ api_budget:
 spec:
   type: Spec
   documentation_url: https://developers.google.com/admob/api
-  config_normalization_rules:
-    type: ConfigNormalizationRules
-    transformations:
-      - {type: CustomConfigTransformation, class_name: source_admob.components.sync.CleanConfig}
   connection_specification:
     $schema: http://json-schema.org/draft-07/schema#
     title: Google AdMob
@@ -525,8 +546,11 @@ spec:
         pattern: "^([0-9]{4}-[0-9]{2}-[0-9]{2})?$"
         pattern_descriptor: YYYY-MM-DD
         title: Start date
-        description: The first day to read. Moving it earlier backfills. AdMob keeps reports for seven years.
+        description: >-
+          The first day to read. Set it, since a stream that is refreshed or cleared needs it. Moving it earlier
+          backfills. AdMob keeps reports for seven years.
         examples: ["2026-01-01"]
+        always_show: true
         group: data
         order: 6
       end_date:
@@ -552,8 +576,8 @@ spec:
         type: integer
         title: Days to read again
         description: >-
-          Each sync reads this many days in detail, and sends those that changed. An older day is read when its totals
-          change. 35 covers a month after AdMob freezes it.
+          Any day is read again when its totals change. Within this many days, a change that moves no total, such as a
+          new name, arrives too, at the latest after a week. 35 covers a month after AdMob freezes it.
         default: 35
         minimum: 0
         maximum: 2555
@@ -564,7 +588,7 @@ spec:
         title: Currency
         description: >-
           A three-letter ISO 4217 code that AdMob converts earnings to. If empty, each account's own currency. After a
-          change, refresh the report streams.
+          change, the next sync converts every stored day.
         examples: [USD, EUR]
         group: data
         order: 10
@@ -636,10 +660,10 @@ spec:
         order: 12
       max_total_difference_percent:
         type: number
-        title: Accepted difference in percent
+        title: Accepted excess in percent
         description: >-
-          How far a day's rows may differ from AdMob's own total for it, when AdMob says so twice. Beyond that the day
-          isn't sent, and the sync fails. 100 accepts anything.
+          How far a settled day's rows may exceed AdMob's own total for it. Beyond that the day isn't sent, and the sync
+          fails. 100 accepts anything. Rows that fall short of the total get a remainder row, whatever this says.
         default: 1
         minimum: 0
         maximum: 100
@@ -707,6 +731,14 @@ spec:
         airbyte_hidden: true
         group: advanced
         order: 20
+      tables:
+        type: array
+        title: Stored days
+        description: Set by `admob sync`, to say which days its tables hold and whether to refresh them. Leave it empty.
+        items: {type: object}
+        airbyte_hidden: true
+        group: advanced
+        order: 21
 
 # ---------------------------------------------------------------------------------------------------------------------
 # The columns of the lists and receipts. A report's columns follow from its fields, in source_admob/reports/fields.py.
@@ -831,10 +863,13 @@ schemas:
       status:
         type: string
         description: >-
-          whole if the rows agree with AdMob's total, differs if they don't by an accepted amount, and expired if AdMob
-          no longer has them.
-      row_count: {type: ["null", integer], description: "The day's rows, without tombstones. Null if expired."}
+          whole if AdMob's rows agree with its total, differs if they fall short of it or exceed it, and expired if
+          AdMob no longer has them.
+      row_count:
+        type: ["null", integer]
+        description: The day's rows, with any remainder and without tombstones. Null if expired.
       estimated_earnings_micros: {type: ["null", integer], description: What those rows add up to.}
+      remainder_micros: {type: ["null", integer], description: "How much of that is in the remainder, and so unattributed."}
       currency_code: {type: ["null", string], description: The currency of those rows.}
       total_earnings_micros: {type: ["null", integer], description: AdMob's own total for the day.}
       account_currency_code: {type: ["null", string], description: "For daily_totals, the currency that AdMob pays in."}

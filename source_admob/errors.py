@@ -1,33 +1,67 @@
-"""The failures that a user can read and act on. Their kinds are the Airbyte protocol's failure types."""
+"""The failures that a user can read and act on."""
 
-from collections.abc import Sequence
+import logging
 
-# Airbyte retries a sync unless its first error is a config error, so these are in the order of reporting.
-KINDS = CONFIG, SYSTEM, TRANSIENT = "config_error", "system_error", "transient_error"
+logger = logging.getLogger(__name__)
+
+# The Airbyte protocol's failure types.
+CONFIG = "config_error"
+SYSTEM = "system_error"
+TRANSIENT = "transient_error"
 
 
 class AdmobError(Exception):
-    """Says what happened and what to do next. Whoever reports it adds the stream and the account."""
+    """Says what happened and what to do next. Whoever reports it adds the stream, the account and the days."""
 
-    def __init__(self, cause: str, failure_type: str = SYSTEM, period: str = "") -> None:
+    def __init__(self, cause: str, failure_type: str = SYSTEM) -> None:
         super().__init__(cause)
-        self.failure_type, self.period = failure_type, period
-
-    def about(self, streams: Sequence[str], publisher_ids: Sequence[str]) -> str:
-        subject = " of ".join(filter(None, [", ".join(streams), ", ".join(publisher_ids)]))
-        return ": ".join(filter(None, [", ".join(filter(None, [subject, self.period])), str(self)]))
+        self.failure_type = failure_type
 
 
 class ConfigError(AdmobError):
     """No retry can mend this: only the user can."""
 
-    def __init__(self, cause: str, period: str = "") -> None:
-        super().__init__(cause, CONFIG, period)
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, CONFIG)
 
 
 class AccessError(AdmobError):
     """This login can't make the request. Another one may."""
 
 
-class TooCostlyError(Exception):
-    """A report keeps timing out or getting 429, and should be asked for in smaller parts."""
+class RequestFailedError(AdmobError):
+    """This request failed for good. One for other days may succeed."""
+
+
+class QuotaError(AdmobError):
+    """Google's quota stays used up for longer than a sync waits. No other request would fare better."""
+
+
+class IgnoredError(AdmobError):
+    """Google refused a request, and the manifest says to IGNORE that refusal."""
+
+    def __init__(self, cause: str, status: int) -> None:
+        super().__init__(cause, CONFIG)
+        self.status = status
+
+
+class SyncFailedError(AdmobError):
+    """Ends a sync whose failures have each been reported."""
+
+
+class TooLargeError(Exception):
+    """A report reaches the row cap, or keeps timing out or getting 429. It should be asked for in smaller parts."""
+
+
+def is_expected(error: Exception) -> bool:
+    """Whether it is one of ours, or the CDK's wrapping of one."""
+    return isinstance(error, AdmobError) or isinstance(error.__cause__, AdmobError)
+
+
+def explained(error: Exception) -> AdmobError:
+    """Any exception as one that a user can read. An unexpected one is logged with its traceback."""
+    for candidate in (error, error.__cause__):
+        if isinstance(candidate, AdmobError):
+            return candidate
+    logger.error("The connector failed unexpectedly.", exc_info=error)
+    return AdmobError(f"The connector failed unexpectedly ({type(error).__name__}). Please report it, with the log.")

@@ -1,144 +1,149 @@
-"""The Airbyte source: spec, check, discover and read, on the streams that the CDK builds from the manifest."""
+"""The Airbyte source. The CDK builds its streams from manifest.yaml, and the CDK's runner reads them."""
 
 import logging
 import math
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing
-from queue import Empty
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from airbyte_cdk import models
-from airbyte_cdk.sources.declarative.concurrency_level import ConcurrencyLevel
-from airbyte_cdk.sources.declarative.concurrent_declarative_source import ConcurrentDeclarativeSource
-from airbyte_cdk.sources.streams import NO_CURSOR_STATE_KEY
+from airbyte_cdk.sources import Source
+from airbyte_cdk.utils import AirbyteTracedException
 
-from source_admob.components.reports import report_of
-from source_admob.components.sync import Sync, begin
-from source_admob.config import DIMENSIONS, METRICS, clean, load_manifest, read_config
-from source_admob.errors import TRANSIENT, AdmobError, ConfigError
-from source_admob.output import Batch
-from source_admob.reader import RECEIPTS, Reader
-from source_admob.workers import deliveries
+from source_admob.config import DIMENSIONS, METRICS, clean, load_manifest, mask, read_config
+from source_admob.errors import AdmobError
+from source_admob.reports.memory import MemoryBudget
+from source_admob.runner import check, states
+from source_admob.runner.ending import ending
+from source_admob.runner.manifest import Manifest
+from source_admob.runner.messages import Batch, Item
+from source_admob.runner.relay import Relay
+from source_admob.runner.streams import Runner
+from source_admob.sync import Sync
 
-CHECK_SECONDS = 240  # Airbyte gives a check nine minutes.
-KEPT_RECORDS = (
-    "The state was wiped. If the table's records were kept, a day that has fewer rows now keeps stale ones. Refresh "
-    "the stream and remove its records."
-)
+Config = Mapping[str, Any]
+States = list[models.AirbyteStateMessage]
 
 
-class SourceAdmob:
-    """Each method takes the config that `configure` returned."""
+class SourceAdmob(Source):
+    """Each method takes the config as the user wrote it."""
 
-    configure, read_config = staticmethod(clean), staticmethod(read_config)
+    check_config_against_spec = False  # `clean` does that. It accepts more forms, and its messages show no values.
+    read_config = staticmethod(read_config)  # type: ignore[assignment]
 
-    def __init__(self) -> None:
-        self.manifest = load_manifest()
+    def __init__(self, manifest: dict[str, Any] | None = None) -> None:
+        self.manifest = manifest or load_manifest()
+
+    def configure(self, config: Config, temp_dir: str) -> Config:
+        """The CDK's own would write the secrets to a file."""
+        return config
 
     def spec(self, logger: logging.Logger) -> models.ConnectorSpecification:
-        spec = self._built({}, only=()).spec(logger)
+        manifest = Manifest(self.manifest).with_streams((), has_custom_reports=False)
+        spec = Runner(source_config=manifest).spec(logger)
         form = spec.connectionSpecification["properties"]["custom_reports"]["items"]["properties"]
-        form["dimensions"]["items"]["enum"], form["metrics"]["items"]["enum"] = list(DIMENSIONS), list(METRICS)
+        form["dimensions"]["items"]["enum"] = list(DIMENSIONS)
+        form["metrics"]["items"]["enum"] = list(METRICS)
         form["filters"]["items"]["properties"]["dimension"]["enum"] = [
             name for name, dimension in DIMENSIONS.items() if name != "DATE" and dimension.reports != {"campaign"}
         ]
         return spec
 
-    def check(self, logger: logging.Logger, config: Mapping[str, Any]) -> models.AirbyteConnectionStatus:
-        """Passes if any account can be read, since Airbyte skips the sync of all of them after a failed check."""
-        names = self.manifest["check"]["stream_names"]
-        config = {**config, **self.manifest["check"]["config_overrides"], "sync": begin()}
-        sync = self._sync(config, dict.fromkeys(names, []))  # noqa: RUF024
-        sync.memory = math.inf  # Its replies are tiny, and one silent account mustn't keep the others waiting.
-        read: Counter[str] = Counter()
-        try:
-            streams = self._built(config, names).streams(config)
-            for _, publisher_id, delivery in deliveries(streams, sync, self._workers(config), CHECK_SECONDS):
-                read[publisher_id] += delivery is None
-        except Empty:
-            sync.summary.fail(AdmobError(f"Google didn't answer within {CHECK_SECONDS} s.", TRANSIENT), "")
-        for error in sync.logins.dead():
-            sync.summary.fail(error, "")
-        problems = sync.summary.failures
-        if len(names) not in read.values():
-            raise AdmobError(" ".join(map(str, problems)), problems[0].error.failure_type)
-        for problem in [*problems, *sync.summary.warnings.values()]:
-            logger.warning("%s", problem)
-        warning = " ".join(
-            ["Some accounts can't be read, so syncs will fail after reading the others.", *map(str, problems)]
-        )
-        return models.AirbyteConnectionStatus(models.Status.SUCCEEDED, warning if problems else None)
+    def check(self, logger: logging.Logger, config: Config) -> models.AirbyteConnectionStatus:
+        """Syncs the streams that the manifest's `check` names, for every account, and sends nothing."""
+        with _as_the_cdks_error():
+            manifest = Manifest(self.manifest)
+            streams = manifest.check["stream_names"]
+            config = clean(config) | manifest.check.get("config_overrides", {})
+            sync = Sync(config)
+            sync.memory = MemoryBudget(math.inf)  # Its replies are tiny, and a silent account mustn't hold up others.
+            catalog = models.ConfiguredAirbyteCatalog([_full_refresh(name) for name in streams])
+            try:
+                check.run_until_deadline(lambda: _read(manifest, config, catalog, [], sync), sync.summary)
+                return check.status_of(sync, streams)
+            finally:
+                sync.stopped.set()
 
-    def discover(self, logger: logging.Logger, config: Mapping[str, Any]) -> models.AirbyteCatalog:
-        catalog = self._built(config).discover(logger, config)
+    def discover(self, logger: logging.Logger, config: Config) -> models.AirbyteCatalog:
+        with _as_the_cdks_error():
+            config = clean(config)
+            catalog = _runner(Manifest(self.manifest), config, Sync(config)).discover(logger, config)
         for stream in catalog.streams:
             stream.is_resumable = False  # A full refresh that resumed from state would send only what changed.
+            stream.json_schema.setdefault("x-suggested", True)
         return catalog
 
-    def read_batches(
+    def read(
         self,
-        config: Mapping[str, Any],
+        logger: logging.Logger,
+        config: Config,
         catalog: models.ConfiguredAirbyteCatalog,
-        state: list[models.AirbyteStateMessage],
-    ) -> Iterator[models.AirbyteMessage | Batch]:
-        config = {**config, "sync": begin()}
-        chosen = {item.stream.name: list(item.stream.json_schema.get("properties", ())) for item in catalog.streams}
-        sync = self._sync(config, chosen)
-        streams = {
-            each.name: each for each in self._built(config, chosen, _saved(catalog, state, sync)).streams(config)
-        }
-        for name in chosen.keys() - streams.keys():
-            advice = "The source has no such stream. Refresh the source's schema, or restore the custom report."
-            sync.summary.fail(ConfigError(advice), name)
-        wanted = [streams[name] for name in chosen if name in streams]
-        with closing(deliveries(wanted, sync, self._workers(config))) as delivered:  # type: ignore[type-var]
-            yield from Reader(sync, list(chosen)).messages(delivered)
+        state: States | None = None,
+    ) -> Iterator[models.AirbyteMessage]:
+        with _as_the_cdks_error():
+            for item in self.read_batches(config, catalog, state or []):
+                if not isinstance(item, Batch):
+                    yield item
+                    continue
+                for row in item.rows:
+                    record = models.AirbyteRecordMessage(item.stream_name, row, time.time_ns() // 1_000_000)
+                    yield models.AirbyteMessage(models.Type.RECORD, record=record)
 
-    @staticmethod
-    def _sync(config: Mapping[str, Any], catalog: Mapping[str, list[str]]) -> Sync:
-        sync = Sync.of(config)
-        sync.catalog, sync.summary.logs_at_once = catalog, False
-        return sync
-
-    def _workers(self, config: Mapping[str, Any]) -> int:
-        level = self.manifest["concurrency_level"]
-        return ConcurrencyLevel(
-            level["default_concurrency"], level.get("max_concurrency"), config, {}
-        ).get_concurrency_level()
-
-    def _built(
-        self, config: Mapping[str, Any], only: Collection[str] | None = None, state: Any = None
-    ) -> ConcurrentDeclarativeSource:
-        """Building makes no request. Given `only`, it spends no time on the other streams."""
-        streams = {stream["$parameters"]["name"]: stream for stream in self.manifest["streams"]}
-        for stream in (stream for stream in streams.values() if "report_type" in stream["$parameters"]):
-            report_of(stream["$parameters"], {"custom_reports": []})
-        custom = [report for report in config.get("custom_reports", ()) if only is None or report["name"] in only]
-        manifest = self.manifest | {
-            "streams": [stream for name, stream in streams.items() if only is None or name in only],
-            "dynamic_streams": self.manifest["dynamic_streams"] if custom else [],
-        }
-        config = config and {**config, "custom_reports": custom}
-        return ConcurrentDeclarativeSource(config=config, state=state, source_config=manifest)
+    def read_batches(self, config: Config, catalog: models.ConfiguredAirbyteCatalog, state: States) -> Iterator[Item]:
+        """What `read` yields, with its records still in batches of JSON. Our own commands write those as they are."""
+        config = clean(config)
+        sync = Sync(config)
+        try:
+            yield from _read(Manifest(self.manifest), config, catalog, state, sync)
+            yield from ending(sync, [configured.stream.name for configured in catalog.streams])
+        finally:
+            sync.stopped.set()
 
 
-def _saved(catalog: models.ConfiguredAirbyteCatalog, state: list[models.AirbyteStateMessage], sync: Sync) -> list[Any]:
-    """The states that this sync goes on from. A full refresh has none."""
-    blobs = {each.stream.stream_descriptor.name: each.stream.stream_state for each in state if each.stream}
-    saved = []
-    for item in catalog.streams:
-        if (name := item.stream.name) == RECEIPTS or item.sync_mode is not models.SyncMode.incremental:
-            continue
-        blob = {
-            key: value
-            for key, value in vars(blobs.get(name) or models.AirbyteStateBlob()).items()
-            if key != NO_CURSOR_STATE_KEY
-        }
-        # Airbyte's refresh that keeps records wipes the state. Like version 1, that says nothing of what is stored.
-        if not blob and (item.generation_id or 0) > (item.minimum_generation_id or 0):
-            blob = {"version": 1, "accounts": {}}
-            sync.summary.warn(KEPT_RECORDS, name)
-        stream = models.AirbyteStreamState(models.StreamDescriptor(name), models.AirbyteStateBlob(blob))
-        saved.append(models.AirbyteStateMessage(models.AirbyteStateType.STREAM, stream))
-    return saved
+def _read(
+    manifest: Manifest, config: Config, catalog: models.ConfiguredAirbyteCatalog, state: States, sync: Sync
+) -> Iterator[Item]:
+    """Runs the catalog's streams. Their failures go to the sync's summary."""
+    reports = [*manifest.built_in_reports, *(report["name"] for report in config["custom_reports"])]
+    for configured in catalog.streams:
+        sync.selected_columns[configured.stream.name] = list(configured.stream.json_schema.get("properties", ()))
+    states.open_ledgers(reports, catalog, state, config, sync)
+    failed = {stream for problem in sync.summary.failures for stream in problem.streams}
+    to_run = replace(catalog, streams=[each for each in catalog.streams if each.stream.name not in failed])
+    runner = _runner(manifest, config, sync, to_run, states.states_for_the_cdk(reports, catalog, state))
+    yield from Relay(sync, catalog).items(runner.read(runner.logger, config, to_run), to_run)
+
+
+def _runner(
+    manifest: Manifest,
+    config: Config,
+    sync: Sync,
+    catalog: models.ConfiguredAirbyteCatalog | None = None,
+    state: States | None = None,
+) -> Runner:
+    """Building it makes no request. Given a catalog, it spends no time on the other streams."""
+    names = {configured.stream.name for configured in catalog.streams} if catalog else None
+    custom_reports = [report for report in config["custom_reports"] if names is None or report["name"] in names]
+    return Runner(
+        catalog,
+        {**config, "custom_reports": custom_reports, "sync": sync},
+        state,
+        source_config=manifest.with_streams(names, has_custom_reports=bool(custom_reports)),
+    )
+
+
+def _full_refresh(name: str) -> models.ConfiguredAirbyteStream:
+    stream = models.AirbyteStream(name, {}, [models.SyncMode.full_refresh])
+    return models.ConfiguredAirbyteStream(stream, models.SyncMode.full_refresh, models.DestinationSyncMode.append)
+
+
+@contextmanager
+def _as_the_cdks_error() -> Iterator[None]:
+    """The CDK's entry point shows the message only of this kind of exception."""
+    try:
+        yield
+    except AdmobError as error:
+        text = mask(str(error))
+        raise AirbyteTracedException(text, text, models.FailureType(error.failure_type)) from error

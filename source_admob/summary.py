@@ -1,15 +1,19 @@
 """Gathers what a sync did, for the one machine-readable message that ends it."""
 
-import logging
 import time
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import date
+from decimal import Decimal
 from statistics import fmean
 from typing import Any
 
-from source_admob.errors import KINDS, AdmobError
+from source_admob.errors import CONFIG, SYSTEM, TRANSIENT, AdmobError
+from source_admob.reports.calendar import name_days
 
-logger = logging.getLogger(__name__)
+# Airbyte retries a sync unless its first error is a config error.
+ORDER_OF_FAILURES = (CONFIG, SYSTEM, TRANSIENT)
 
 
 @dataclass
@@ -26,27 +30,52 @@ class Tally:
 
     def add_day(self, day: date) -> None:
         self.days += 1
-        self.first_day, self.last_day = min(self.first_day or str(day), str(day)), max(self.last_day or "", str(day))
+        self.first_day = min(self.first_day or str(day), str(day))
+        self.last_day = max(self.last_day or str(day), str(day))
 
 
 @dataclass
 class Problem:
-    """One cause, with all that it touches."""
+    """A warning or a failure: one cause, with all that it touches."""
 
-    error: AdmobError
-    streams: dict[str, None] = field(default_factory=dict)
-    publisher_ids: dict[str, None] = field(default_factory=dict)
-    periods: set[str] = field(default_factory=set)
-    days: list[date] = field(default_factory=list)
+    cause: str
+    failure_type: str = ""
+    streams: set[str] = field(default_factory=set)
+    publisher_ids: set[str] = field(default_factory=set)
+    days: set[date] = field(default_factory=set)
+
+    def touch(self, stream: str, publisher_id: str, days: Iterable[date]) -> None:
+        if stream:
+            self.streams.add(stream)
+        if publisher_id:
+            self.publisher_ids.add(publisher_id)
+        self.days.update(days)
 
     def __str__(self) -> str:
-        periods = {" to ".join(map(str, sorted({min(self.days), max(self.days)})))} if self.days else self.periods
-        error = AdmobError(str(self.error), period=min(periods) if len(periods) == 1 else "")
-        return error.about(sorted(self.streams), sorted(self.publisher_ids))
+        """Such as "daily_totals of pub-1, pub-2, 2026-03-01 to 2026-03-04: Google's servers failed."."""
+        owners = [", ".join(sorted(names)) for names in (self.streams, self.publisher_ids) if names]
+        subject = " of ".join(owners)
+        if self.days:
+            subject += f", {name_days(self.days)}"
+        return f"{subject}: {self.cause}" if subject else self.cause
 
     def as_dict(self) -> dict[str, Any]:
-        touched = {"streams": sorted(self.streams), "publisher_ids": sorted(self.publisher_ids)}
-        return {"cause": str(self.error), **touched}
+        return {
+            "cause": self.cause,
+            "streams": sorted(self.streams),
+            "publisher_ids": sorted(self.publisher_ids),
+            "days": name_days(self.days),
+        }
+
+
+@dataclass(frozen=True)
+class Remainders:
+    """The money that one account's rows of one report leave to remainders."""
+
+    stream: str
+    publisher_id: str
+    currency_code: str
+    micros_by_day: dict[date, int]
 
 
 @dataclass
@@ -58,31 +87,33 @@ class Summary:
     retries: int = 0
     token_refreshes: int = 0
     failovers: int = 0
-    warnings: dict[str, Problem] = field(default_factory=dict)
-    logs_at_once: bool = True  # Our entry point waits for the end, and says each cause once.
+    remainders: list[Remainders] = field(default_factory=list)
+    accounts_done: list[tuple[str, str]] = field(default_factory=list)  # Each stream and account that has ended.
+    _warnings: dict[str, Problem] = field(default_factory=dict)
     _failures: dict[str, Problem] = field(default_factory=dict)
     _started: float = field(default_factory=time.monotonic)
 
-    def tally(self, stream: str, publisher_id: str) -> Tally:
-        return self.streams.setdefault(stream, {}).setdefault(publisher_id, Tally())
+    def warn(self, cause: str, stream: str = "", publisher_id: str = "", days: Iterable[date] = ()) -> None:
+        self._warnings.setdefault(cause, Problem(cause)).touch(stream, publisher_id, days)
 
-    def warn(self, cause: str, stream: str = "", publisher_id: str = "", days: tuple[date, ...] = ()) -> None:
-        is_new = cause not in self.warnings
-        problem = _add(self.warnings, AdmobError(cause), stream, publisher_id)
-        problem.days += days
-        if is_new and self.logs_at_once:
-            logger.warning("%s", problem)
+    def fail(self, error: AdmobError, stream: str = "", publisher_id: str = "", days: Iterable[date] = ()) -> None:
+        problem = self._failures.setdefault(str(error), Problem(str(error), error.failure_type))
+        problem.touch(stream, publisher_id, days)
 
-    def fail(self, error: AdmobError, stream: str, publisher_id: str = "") -> None:
-        _add(self._failures, error, stream, publisher_id)
+    @property
+    def warnings(self) -> list[Problem]:
+        warnings = list(self._warnings.values())
+        if self.remainders:
+            warnings.append(_warning_of(self.remainders))
+        return warnings
 
     @property
     def failures(self) -> list[Problem]:
-        return sorted(self._failures.values(), key=lambda problem: KINDS.index(problem.error.failure_type))
+        return sorted(self._failures.values(), key=lambda problem: ORDER_OF_FAILURES.index(problem.failure_type))
 
     def as_dict(self) -> dict[str, Any]:
         seconds = sorted(self.response_seconds) or [0.0]
-        streams = {
+        streams: dict[str, dict[str, Any]] = {
             stream: {
                 "rows": sum(tally.rows for tally in accounts.values()),
                 "rejected_rows": sum(tally.rejected_rows for tally in accounts.values()),
@@ -94,7 +125,8 @@ class Summary:
             "status": "failed" if self._failures else "succeeded",
             "synced_at": self.synced_at,
             "duration_seconds": round(time.monotonic() - self._started, 3),
-            **{key: sum(stream[key] for stream in streams.values()) for key in ("rows", "rejected_rows")},
+            "rows": sum(stream["rows"] for stream in streams.values()),
+            "rejected_rows": sum(stream["rejected_rows"] for stream in streams.values()),
             "requests": len(self.response_seconds),
             "failed_requests": self.failed_requests,
             "retries": self.retries,
@@ -107,14 +139,50 @@ class Summary:
             "token_refreshes": self.token_refreshes,
             "failovers": self.failovers,
             "streams": streams,
-            "failures": [each.as_dict() | {"failure_type": each.error.failure_type} for each in self.failures],
-            "warnings": [each.as_dict() for each in self.warnings.values()],
+            "failures": [each.as_dict() | {"failure_type": each.failure_type} for each in self.failures],
+            "warnings": [each.as_dict() for each in self.warnings],
         }
 
 
-def _add(problems: dict[str, Problem], error: AdmobError, stream: str, publisher_id: str) -> Problem:
-    problem = problems.setdefault(str(error), Problem(error))
-    problem.periods.add(error.period)
-    problem.streams |= dict.fromkeys(filter(None, [stream]))
-    problem.publisher_ids |= dict.fromkeys(filter(None, [publisher_id]))
-    return problem
+@dataclass(frozen=True)
+class AccountSummary:
+    """The summary, as the reader of one account in one stream writes to it."""
+
+    summary: Summary
+    stream: str
+    publisher_id: str
+
+    @property
+    def tally(self) -> Tally:
+        return self.summary.streams.setdefault(self.stream, {}).setdefault(self.publisher_id, Tally())
+
+    def warn(self, cause: str, days: Iterable[date] = ()) -> None:
+        self.summary.warn(cause, self.stream, self.publisher_id, days)
+
+    def fail(self, error: AdmobError, days: Iterable[date] = ()) -> None:
+        self.summary.fail(error, self.stream, self.publisher_id, days)
+
+    def note_remainders(self, currency_code: str, micros_by_day: dict[date, int]) -> None:
+        if micros_by_day:
+            self.summary.remainders.append(Remainders(self.stream, self.publisher_id, currency_code, micros_by_day))
+
+
+def _warning_of(remainders: Collection[Remainders]) -> Problem:
+    """One warning for the whole sync. Reports overlap, so each has its own amount."""
+    warning = Problem("")
+    micros: Counter[tuple[str, str]] = Counter()
+    for each in remainders:
+        warning.touch(each.stream, each.publisher_id, each.micros_by_day)
+        micros[each.stream, each.currency_code] += sum(each.micros_by_day.values())
+    amounts = [f"{_money(amount)} {currency} in {stream}" for (stream, currency), amount in sorted(micros.items())]
+    warning.cause = (
+        "AdMob's rows fall short of its own totals. The rest is in remainder rows, which belong to no app or ad "
+        f"source, so sums are right: {', '.join(amounts)}."
+    )
+    return warning
+
+
+def _money(micros: int) -> str:
+    """With two decimals, unless that would show nothing."""
+    amount = Decimal(micros).scaleb(-6)
+    return f"{amount:,.2f}" if amount >= Decimal("0.01") else f"{amount:f}"

@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 from source_admob.config import mask
-from source_admob.run import prepare_process
-from source_admob.workers import explained
+from source_admob.errors import explained
+from source_admob.process import prepare_process
 from tap_admob.tap import TapAdmob
 
 

@@ -13,10 +13,9 @@ from airbyte_cdk.sources.source import ExperimentalClassWarning
 from singer_sdk import Tap
 from singer_sdk.helpers.capabilities import CapabilitiesEnum, PluginCapabilities, TapCapabilities
 
-from source_admob.config import CREDENTIALS, read_config, read_json
-from source_admob.errors import AdmobError
-from source_admob.output import Batch
-from source_admob.reader import SyncFailedError
+from source_admob.config import CREDENTIALS, MAX_STATE_FILE_BYTES, clean, read_config, read_json
+from source_admob.errors import AdmobError, SyncFailedError
+from source_admob.runner.messages import Batch
 from source_admob.source import SourceAdmob
 from tap_admob.bookmarks import airbyte_state, read_bookmarks
 from tap_admob.catalog import read_choices
@@ -56,7 +55,7 @@ class TapAdmob(Tap):
         self._writer = Writer()
         with _same_signal_handlers():
             # The connector judges the config: the SDK accepts fewer forms, and its messages show values.
-            settings = dict(SOURCE.configure(written))
+            settings = clean(written)
             super().__init__(config=settings, validate_config=False, setup_mapper=False, message_writer=self._writer)
         if self.config["enable_debug_logging"]:
             logging.getLogger("source_admob").setLevel(logging.DEBUG)
@@ -146,7 +145,7 @@ class TapAdmob(Tap):
             config=written,
             parse_env_config="ENV" in config,
             catalog=None if catalog is None else read_json(catalog, "catalog") or {},
-            state=None if state is None else read_json(state, "state"),
+            state=None if state is None else read_json(state, "state", MAX_STATE_FILE_BYTES),
         )
         if test:
             # Airbyte must hear that a check passed if any account can be read. A person must hear of the others.

@@ -17,8 +17,8 @@ def connector(tmp_path, monkeypatch):
         def now(cls, tz):
             return connector.now.astimezone(tz)
 
-    monkeypatch.setattr("source_admob.components.sync.datetime", Clock)
-    for module in ("source_admob.components.attempts", "airbyte_cdk.sources.streams.http.rate_limiting"):
+    monkeypatch.setattr("source_admob.sync.datetime", Clock)
+    for module in ("source_admob.client.attempts", "airbyte_cdk.sources.streams.http.rate_limiting"):
         monkeypatch.setattr(f"{module}.time", SimpleNamespace(sleep=connector.waits.append))
     return connector
 

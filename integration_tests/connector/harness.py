@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import threading
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -100,6 +101,8 @@ class Stdout(io.BytesIO):
             if len(lines) > self.lines_left:
                 super().write(b"".join(lines[: self.lines_left]))
                 self.lines_left = 0
+                if threading.current_thread() is not threading.main_thread():
+                    return len(data)  # A worker's log line. The next record or state ends the sync.
                 raise KilledError
             self.lines_left -= len(lines)
         return super().write(data)

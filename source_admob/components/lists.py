@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
 import dpath
 import msgspec
-from airbyte_cdk.sources.types import StreamSlice
 
+from source_admob.client.logins import Account
 from source_admob.components.accounts import AccountRetriever
-from source_admob.components.logins import Account
 from source_admob.components.pages import Pages
-from source_admob.errors import AdmobError
-from source_admob.reports.days import Delivery
+from source_admob.errors import AdmobError, IgnoredError
+from source_admob.summary import AccountSummary
+
+Item = dict[str, Any]
 
 
 @dataclass(kw_only=True)
@@ -28,28 +30,42 @@ class ListRetriever(AccountRetriever):
     parents: Pages | None = None
     column_sources: Mapping[str, list[str]] = field(default_factory=dict)  # The first path with a value is used.
 
-    def deliveries(self, account: Account, schema: Mapping[str, Any], days: StreamSlice) -> Iterator[Delivery]:
-        shared = {"publisher_id": account.publisher_id, "synced_at": self.sync.summary.synced_at}
+    def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Item]:
         items = [msgspec.structs.asdict(account) | {"name": f"accounts/{account.publisher_id}"}]
-        for pages in filter(None, (self.parents, self.pages)):
-            items = [
-                item | {"parent": parent}
-                for parent in items
-                for item in pages.items({"publisher_id": account.publisher_id, "parent": quote(parent["name"])})
-            ]
-        lines = {}  # A list that changes while it is paged can repeat an item.
+        if self.parents:
+            items = _children(items, self.parents, summary)
+        if self.pages:
+            items = _children(items, self.pages, summary)
+        shared = {"publisher_id": account.publisher_id, "synced_at": self.sync.summary.synced_at}
+        rows = {}  # By key, since a list that changes while it is paged can repeat an item.
         for item in items:
             row = {column: self._value(item | shared, column) for column in schema["properties"]}
             key = tuple(row[column] for column in self.primary_key)
             if not all(isinstance(part, str) and part for part in key):
                 raise AdmobError("AdMob sent an item without its id.")
             self.transform(row)
-            lines[key] = msgspec.json.encode(row)
-        self.sync.summary.tally(self.name, account.publisher_id).rows = len(lines)
-        yield Delivery(lines.values())
+            rows[key] = row
+        summary.tally.rows = len(rows)
+        yield from rows.values()
 
-    def _value(self, item: dict[str, Any], column: str) -> Any:
+    def _value(self, item: Item, column: str) -> Any:
         if column not in self.column_sources:
             return item.get(column)
-        values = (dpath.get(item, path, separator=".", default=None) for path in self.column_sources[column])
-        return next(filter(None, values), None)
+        for path in self.column_sources[column]:
+            if value := dpath.get(item, path, separator=".", default=None):
+                return value
+        return None
+
+
+def _children(parents: list[Item], pages: Pages, summary: AccountSummary) -> list[Item]:
+    children = []
+    for parent in parents:
+        try:
+            items = pages.items(publisher_id=summary.publisher_id, parent=quote(parent["name"]))
+        except IgnoredError as refusal:
+            summary.warn(str(refusal))
+            if refusal.status == HTTPStatus.FORBIDDEN:  # So it is under every parent, and each try uses up quota.
+                break
+        else:
+            children += [item | {"parent": parent} for item in items]
+    return children

@@ -1,190 +1,133 @@
-"""The report streams: their schema, state, requests and rows."""
+"""The report streams."""
 
-import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from airbyte_cdk.sources.declarative.extractors.record_extractor import RecordExtractor
-from airbyte_cdk.sources.declarative.interpolation import InterpolatedString
-from airbyte_cdk.sources.declarative.migrations.state_migration import StateMigration
 from airbyte_cdk.sources.declarative.retrievers import Retriever
-from airbyte_cdk.sources.declarative.schema import SchemaLoader
 from airbyte_cdk.sources.types import StreamSlice
-from isodate import parse_duration
 
+from source_admob.client.logins import Account
 from source_admob.components.accounts import AccountRetriever
-from source_admob.components.logins import Account
-from source_admob.config import check_report
-from source_admob.config.cleaning import LATEST_ZONE
+from source_admob.components.cursor import CursorSettings
+from source_admob.components.extractor import ReportResponse, RowExtractor
+from source_admob.config.custom_reports import report_of
 from source_admob.errors import AdmobError, ConfigError
-from source_admob.reports.days import DayReader, Delivery
-from source_admob.reports.ledger import Ledger
-from source_admob.reports.replies import read_campaign_report, read_report
-from source_admob.reports.report import Query, Report
-from source_admob.reports.rows import flatten
-from source_admob.reports.schema import columns
-from source_admob.reports.splitting import Fetched
-
-
-def report_of(parameters: Mapping[str, Any], config: Mapping[str, Any]) -> Report:
-    """A built-in report from its parameters in the manifest, or the custom report of that name."""
-    name = parameters["name"]
-    declared = next((report for report in config["custom_reports"] if report["name"] == name), parameters)
-    try:
-        return Report.of(check_report(declared))
-    except ConfigError as error:
-        raise ConfigError(f"manifest.yaml: {name}: {error}") from None
-
-
-@dataclass
-class ReportSchema(SchemaLoader):
-    """Derives the columns from the report's fields, which for a custom report no YAML can list beforehand."""
-
-    config: dict[str, Any]
-    parameters: Mapping[str, Any]
-
-    def get_json_schema(self) -> Mapping[str, Any]:
-        return {
-            "$schema": "http://json-schema.org/draft-07/schema#",
-            "type": "object",
-            "description": self.parameters.get("about", f"A custom {self.parameters['report_type']} report."),
-            "additionalProperties": True,
-            "x-suggested": self.parameters.get("suggested", True),
-            "properties": columns(report_of(self.parameters, self.config)),
-        }
-
-
-@dataclass
-class CursorsFromLedger(StateMigration):
-    """The CDK's cursors follow records' dates, which a stray row can falsify, so they are set from the ledger."""
-
-    config: dict[str, Any]
-    name: str
-
-    def should_migrate(self, stream_state: Mapping[str, Any]) -> bool:
-        return True
-
-    def migrate(self, stream_state: Mapping[str, Any]) -> Mapping[str, Any]:
-        saved = stream_state.get("parent_state", stream_state)
-        latest = datetime.fromisoformat(self.config["sync"]["began"]) + LATEST_ZONE
-        last = min(self.config["end_date"] or "9999", str(latest.date()))
-        cursors = [
-            {"partition": {"publisher_id": key}, "cursor": {"date": min(str(account.cursor), last)}}
-            for key, account in Ledger.read(self.name, saved).accounts.items()
-            if account.cursor
-        ]
-        return {"states": cursors, "parent_state": saved}
-
-
-@dataclass
-class RowExtractor(RecordExtractor):
-    """Turns dimensionValues and metricValues into columns, and micros into money. One AddFields costs more than all."""
-
-    def extract_records(self, response: Any) -> Iterable[dict[str, Any]]:
-        extra = response.stream_slice.extra_fields
-        return flatten(extra["query"], response.value.rows, extra["shared"])
+from source_admob.reports.days import AccountReader, Job
+from source_admob.reports.period import Slices
+from source_admob.reports.receipts import RECEIPTS_STREAM
+from source_admob.reports.replies import Reply, read_campaign_report, read_report
+from source_admob.reports.report import Fetched, Query
+from source_admob.runner.handover import Handover
+from source_admob.summary import AccountSummary
 
 
 @dataclass(kw_only=True)
 class ReportRetriever(AccountRetriever):
-    """A report has no pages for a paginator to follow, and a day is sent only once it agrees with AdMob's total."""
+    """A report has no pages for a paginator to follow, and a day is compared with AdMob's total before it is sent."""
 
     parameters: Mapping[str, Any]
     requester: Any
-    extractor: Any
+    extractor: RowExtractor
     row_cap: int
-    cursor: Any
+    small_lookback_rows: int
     incremental_sync: Any
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        self._report = report_of(self.parameters, self.config)
-        self._definition = None if "metrics" in self.parameters else self._report.definition
-        self._began = datetime.fromisoformat(self.sync.summary.synced_at)
-        self._ledger = self.sync.ledgers[self.name] = Ledger.read(self.name, self.cursor.state.get("parent_state", {}))
-        self._ledger.resend |= not self.config["enable_incremental_sync"]
-        self._ledger.prepare(self._began.date(), self._definition, self.config["publisher_ids"])
-        self._readers: dict[str, DayReader | None] = {}
-        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.report = report_of(self.parameters, self.config["custom_reports"])
+        self._cursor = CursorSettings.of(self.incremental_sync, self.config)
+        self._slices: dict[str, list[StreamSlice]] = defaultdict(list)
 
-    def deliveries(self, account: Account, schema: Mapping[str, Any], days: StreamSlice) -> Iterator[Delivery]:
-        key, (first, last) = account.publisher_id, (date.fromisoformat(days[end]) for end in ("start_time", "end_time"))
-        with self._locks[key]:  # The CDK's own runner reads an account's slices at once.
-            if key in self._readers and not self._readers[key]:
-                return
-            reader, self._readers[key] = self._readers.get(key), None  # After a failure, its later slices read nothing.
-            reader = reader or self._reader(account, schema)
-            yield from reader.read(first, last)
-            self._readers[key] = None if reader.is_done else reader
+    def read_records(self, records_schema: Mapping[str, Any], stream_slice: Any = None) -> Iterable[Any]:
+        """An account's days are judged together. So its slices, which come in order, are read once the last is here."""
+        self._slices[stream_slice["publisher_id"]].append(stream_slice)
+        if date.fromisoformat(stream_slice["end_time"]) >= self._cursor.end:
+            yield from super().read_records(records_schema, stream_slice)
 
-    def _reader(self, account: Account, schema: Mapping[str, Any]) -> DayReader:
-        catalog, summary = self.sync.catalog or {}, self.sync.summary
-        selected = sorted({*(catalog.get(self.name) or schema["properties"])} & {*schema["properties"]})
-        step = InterpolatedString.create(self.incremental_sync.step, parameters=self.parameters).eval(self.config)
-        has_payment = self.parameters.get("receipts_in_account_currency") and "report_days" in catalog
-        return DayReader(
-            stream=self.name,
-            report=self._report,
-            definition=self._definition,
-            shared=self._shared(account, converts=not self._report.is_campaign) | {"synced_at": summary.synced_at},
-            account_currency=account.currency_code if has_payment else None,
-            today=self._began.astimezone(ZoneInfo(account.reporting_time_zone)).date(),
-            config=self.config,
-            ledger=self._ledger,
-            fetch=partial(self._fetch, account),
-            row_cap=self.row_cap,
-            step=parse_duration(step).days,
-            tally=summary.tally(self.name, account.publisher_id),
-            warn=partial(summary.warn, stream=self.name, publisher_id=account.publisher_id),
-            salt=repr((selected, self._definition)).encode(),
-            transform=self.transform if self.transformations else None,
-            room=self.sync.room,
-        )
+    def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Handover]:
+        reader = AccountReader(self._job(account, schema), self.sync.ledgers[self.name], summary)
+        for delivery in reader.read():
+            handover = Handover(self.name, account.publisher_id, delivery)
+            yield handover
+            handover.wait(self.sync.stopped)
 
-    def _shared(self, account: Account, *, converts: bool) -> dict[str, str]:
-        return {
-            "publisher_id": account.publisher_id,
-            "currency_code": (converts and self.config["currency_code"]) or account.currency_code,
-            "reporting_time_zone": account.reporting_time_zone,
-        }
-
-    def _fetch(self, account: Account, query: Query) -> Fetched:
-        report, converts = query.report, not (query.report.is_campaign or query.in_account_currency)
-        shared = self._shared(account, converts=converts)
+    def fetch(self, account: Account, query: Query) -> Fetched:
+        """One request, as the manifest words it."""
+        report = query.report
+        asked_currency = "" if report.is_campaign or query.in_account_currency else self.config["currency_code"]
         request = {
             "first_day": query.first_day,
             "last_day": query.last_day,
             "dimensions": [field.name for field in report.dimensions],
             "metrics": [field.name for field in report.metrics],
             "filters": [{"dimension": name, "matchesAny": {"values": list(values)}} for name, values in report.filters],
-            "currency_code": converts and self.config["currency_code"],
+            "currency_code": asked_currency,
             "row_cap": self.row_cap,
         }
-        read = read_campaign_report if report.is_campaign else read_report
-        extra = {"query": query, "shared": shared, "read": read, "can_shrink": query.can_shrink}
-        part = StreamSlice(partition={"publisher_id": account.publisher_id}, cursor_slice=request, extra_fields=extra)
-        try:
-            response = self.requester.send_request(stream_slice=part)
-            if response.value.currency_code not in (None, shared["currency_code"]):
-                raise AdmobError(f"AdMob answered in {response.value.currency_code}, not {shared['currency_code']}.")
-        except AdmobError as error:
-            raise AdmobError(str(error), error.failure_type, query.period) from None
-        for warning in response.value.warnings if report.dimensions == self._report.dimensions else ():
+        stream_slice = StreamSlice(partition={"publisher_id": account.publisher_id}, cursor_slice=request)
+        decode = read_campaign_report if report.is_campaign else read_report
+        reply: Reply = self.requester.ask(stream_slice, decode, can_shrink=query.can_shrink).value
+
+        account_columns = _account_columns(account, asked_currency)
+        if reply.currency_code not in (None, account_columns["currency_code"]):
+            raise AdmobError(f"AdMob answered in {reply.currency_code}, not {account_columns['currency_code']}.")
+        if report.dimensions == self.report.dimensions:  # Totals, and lists of values, would only repeat them.
+            self._pass_on_warnings(reply, account, query)
+        return Fetched(len(reply.rows), self.extractor.extract_records(ReportResponse(reply, query, account_columns)))
+
+    def _pass_on_warnings(self, reply: Reply, account: Account, query: Query) -> None:
+        for warning in reply.warnings:
             kind = warning.get("type", "OTHER")
-            if not (request["currency_code"] and kind == "REPORT_CURRENCY_NOT_ACCOUNT_CURRENCY"):
-                cause = f"AdMob warns {kind}. {warning.get('description', '')}".strip()
-                self.sync.summary.warn(cause, self.name, account.publisher_id, (query.first_day, query.last_day))
-        return Fetched(len(response.value.rows), self.extractor.extract_records(response))
+            if kind == "REPORT_CURRENCY_NOT_ACCOUNT_CURRENCY" and self.config["currency_code"]:
+                continue  # The user asked for that.
+            cause = f"AdMob warns {kind}. {warning.get('description', '')}".strip()
+            self.sync.summary.warn(cause, self.name, account.publisher_id, query.days)
+
+    def _job(self, account: Account, schema: Mapping[str, Any]) -> Job:
+        sync, cursor = self.sync, self._cursor
+        first_slice, *_ = self._slices[account.publisher_id]
+        lookback_first = date.fromisoformat(first_slice["start_time"])
+        selected = sync.selected_columns[self.name] or schema["properties"]
+        gives_payment = self.parameters.get("receipts_in_account_currency") and RECEIPTS_STREAM in sync.selected_columns
+        return Job(
+            stream=self.name,
+            report=self.report,
+            config=self.config,
+            account_columns=_account_columns(account, "" if self.report.is_campaign else self.config["currency_code"]),
+            payment_currency=account.currency_code if gives_payment else None,
+            selected_columns=[column for column in selected if column in schema["properties"]],
+            today=sync.began.astimezone(ZoneInfo(account.reporting_time_zone)).date(),
+            synced_at=sync.summary.synced_at,
+            slices=Slices(lookback_first, cursor.end, cursor.start, cursor.lookback_days, cursor.step_days),
+            row_cap=self.row_cap,
+            small_lookback_rows=self.small_lookback_rows,
+            fetch=partial(self.fetch, account),
+            transform=self.transform if self.transformations else None,
+            memory=sync.memory,
+        )
+
+
+def _account_columns(account: Account, asked_currency: str) -> dict[str, str]:
+    return {
+        "publisher_id": account.publisher_id,
+        "currency_code": asked_currency or account.currency_code,
+        "reporting_time_zone": account.reporting_time_zone,
+    }
 
 
 @dataclass
 class ReceiptRetriever(Retriever):
-    """Reads nothing. A receipt must follow its day's rows in another stream, so our entry point sends it."""
+    """Reads nothing. A receipt must follow its day's rows, which are in another stream, so it travels with those."""
+
+    transformations: list[Any]
+
+    def __post_init__(self) -> None:
+        if self.transformations:
+            raise ConfigError(f"manifest.yaml: {RECEIPTS_STREAM} takes no transformations.")
 
     def read_records(self, records_schema: Mapping[str, Any], stream_slice: Any = None) -> Iterable[Any]:
         return ()

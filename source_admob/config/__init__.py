@@ -2,7 +2,8 @@
 
 from source_admob.config.cleaning import clean, is_loopback
 from source_admob.config.custom_reports import check_report
-from source_admob.config.files import load_manifest, read_config, read_json
+from source_admob.config.files import MAX_STATE_FILE_BYTES, read_config, read_json
+from source_admob.config.manifest import load_manifest
 from source_admob.config.secrets import CREDENTIALS, hide, hide_credentials, mask
 from source_admob.errors import AdmobError, ConfigError
 from source_admob.reports.fields import DIMENSIONS, METRICS
@@ -12,6 +13,7 @@ __all__ = [
     "CREDENTIALS",
     "DIMENSIONS",
     "KEPT_DAYS",
+    "MAX_STATE_FILE_BYTES",
     "METRICS",
     "MOST_EMPTIED_DAYS",
     "AdmobError",

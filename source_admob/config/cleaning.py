@@ -4,14 +4,14 @@ import ipaddress
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import Any
 
 from source_admob.config import custom_reports
 from source_admob.config.coercion import coerce
-from source_admob.config.files import load_manifest
+from source_admob.config.manifest import load_manifest, stream_names
 from source_admob.config.secrets import CREDENTIALS, hide_credentials
 from source_admob.errors import ConfigError
+from source_admob.reports.limits import KEPT_DAYS
 
 PUBLISHER_ID = re.compile(r"(?:accounts/)?(?:(?:ca-app-|ca-)?pub-|(?=\d{16}$))(\d+)(?:[~/]\d+)?", re.ASCII)
 # Narrower than any URL parser, so that no two parsers can disagree about the host.
@@ -19,20 +19,18 @@ URL = re.compile(r"(?P<origin>https?://(?P<host>[a-z0-9.-]+|\[::1\])(:\d{1,5})?)
 LATEST_ZONE = timedelta(hours=14)
 MASKED = re.compile(r"\*+")
 
-_manifest = cache(load_manifest)
-
 
 def clean(written: Mapping[str, Any]) -> dict[str, Any]:
     """Every key of the spec with a value of its type, and no other key."""
-    spec = _manifest()["spec"]["connection_specification"]
-    built_in_streams = [stream["$parameters"]["name"] for stream in _manifest()["streams"]]
+    manifest = load_manifest()
+    spec = manifest["spec"]["connection_specification"]
     hide_credentials(written)
     config: dict[str, Any] = coerce(written, spec)
     hide_credentials(config)  # Some may have been inside a string of JSON.
     config["additional_credentials"] = _logins(config, spec["properties"]["additional_credentials"]["maxItems"])
     config["publisher_ids"] = _publisher_ids(config["publisher_ids"])
     config["currency_code"] = _currency(config["currency_code"])
-    config["custom_reports"] = custom_reports.checked(config["custom_reports"], built_in_streams)
+    config["custom_reports"] = custom_reports.checked(config["custom_reports"], stream_names(manifest))
     for key in ("api_url", "token_url"):
         config[key] = _trusted_url(key, config[key], spec["properties"][key]["default"])
     config["api_url"] = re.sub(r"/v1(beta)?$", "", config["api_url"])
@@ -92,7 +90,10 @@ def _currency(code: str) -> str:
 def _check_days(start: str, end: str) -> None:
     if start and end and end < start:
         raise ConfigError(f"end_date ({end}) is before start_date ({start}).")
-    if start and start > (datetime.now(UTC) + LATEST_ZONE).date().isoformat():
+    latest_today = (datetime.now(UTC) + LATEST_ZONE).date()
+    if end and end < str(latest_today - timedelta(days=KEPT_DAYS)):
+        raise ConfigError("end_date is over seven years ago, and AdMob keeps no reports that old.")
+    if start and start > str(latest_today):
         raise ConfigError(
             f"start_date ({start}) is in the future. Correct it, or this machine's clock if that is behind."
         )

@@ -49,7 +49,10 @@ def coerce(value: Any, schema: Mapping[str, Any], key: str = "") -> Any:
 
 def _object(value: Any, schema: Mapping[str, Any], key: str) -> dict[str, Any]:
     if not isinstance(value, Mapping):
-        raise ConfigError(f"{key or 'The config'} must be a JSON object, with {', '.join(schema['required'])}.")
+        needed = f", with {', '.join(schema['required'])}" if "required" in schema else ""
+        raise ConfigError(f"{key or 'The config'} must be a JSON object{needed}.")
+    if "properties" not in schema:
+        return dict(value)
     prefix = f"{key}." if key else ""
     known = schema["properties"]
     for name in value:

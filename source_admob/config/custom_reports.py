@@ -7,6 +7,7 @@ from typing import Any
 
 from source_admob.errors import ConfigError
 from source_admob.reports.fields import DIMENSIONS, METRICS, PERIODS, Dimension, Metric
+from source_admob.reports.report import Report
 
 # A name becomes a table's, so it has to survive every warehouse's rules unchanged.
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
@@ -24,6 +25,16 @@ def checked(reports: list[dict[str, Any]], built_in: Collection[str]) -> list[di
         except ConfigError as refusal:
             raise ConfigError(f'custom_reports: "{report["name"]}": {refusal}') from None
     return result
+
+
+def report_of(parameters: Mapping[str, Any], custom_reports: list[dict[str, Any]]) -> Report:
+    """A built-in report from its parameters in the manifest, or the custom report of that name."""
+    name = parameters["name"]
+    declared = next((report for report in custom_reports if report["name"] == name), parameters)
+    try:
+        return Report.of(check_report(declared))
+    except ConfigError as error:
+        raise ConfigError(f"manifest.yaml: {name}: {error}") from None
 
 
 def _check_name(name: str, taken: Collection[str]) -> None:

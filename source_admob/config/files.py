@@ -1,21 +1,13 @@
-"""Reads the manifest, and the JSON files that the command line names."""
+"""Reads the JSON files that the command line names."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from source_admob.errors import ConfigError
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
-
-
-def load_manifest() -> dict[str, Any]:
-    package = Path(__file__).parent.parent
-    # A wheel has the manifest inside the package, and a checkout has it at the top.
-    path = next(path for folder in (package, package.parent) if (path := folder / "manifest.yaml").exists())
-    return dict(yaml.load(path.read_bytes(), yaml.CSafeLoader))
+MAX_STATE_FILE_BYTES = 256 * 1024 * 1024
 
 
 def read_config(path: str | Path) -> dict[str, Any]:
@@ -26,7 +18,7 @@ def read_config(path: str | Path) -> dict[str, Any]:
     return config
 
 
-def read_json(path: str | Path, what: str) -> Any:
+def read_json(path: str | Path, what: str, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """The file's content. An error says where it is wrong and never shows it, since a config holds secrets."""
 
     def without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -38,9 +30,9 @@ def read_json(path: str | Path, what: str) -> Any:
 
     try:
         with Path(path).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise ConfigError(f"The {what} file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+            content = file.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise ConfigError(f"The {what} file is larger than the limit of {max_bytes // 2**20} MB.")
         return json.loads(content, object_pairs_hook=without_conflicts, strict=False)
     except OSError as error:
         # The argument may be the config itself, passed by mistake.

@@ -48,45 +48,55 @@ class Count(Struct, frozen=True, gc=False, rename="camel", forbid_unknown_fields
 
 @cache
 def decoder(report: Report) -> msgspec.json.Decoder[Any]:
-    """Decodes a sound row, skipping the fields that weren't asked for."""
-    texts: list[Any] = [(field.name, Text, Text()) for field in report.dimensions]
-    numbers: list[Any] = [
-        (field.name, Count, Count()) if field.kind is Kind.COUNT else (field.name, Number, Number())
-        for field in report.metrics
-    ]
-    shapes = {"dimensionValues": texts, "metricValues": numbers}
-    parts = [msgspec.defstruct(part, cells, frozen=True, gc=False) for part, cells in shapes.items()]
-    row = msgspec.defstruct("Row", [(part.__name__, part, part()) for part in parts], gc=False)
-    return msgspec.json.Decoder(row, strict=False)
+    """Decodes a sound row into one cell for each of the report's fields, in their order. A missing cell is empty."""
+    texts = _struct("Dimensions", {field.name: Text for field in report.dimensions})
+    numbers = _struct(
+        "Metrics", {field.name: Count if field.kind is Kind.COUNT else Number for field in report.metrics}
+    )
+    return msgspec.json.Decoder(_struct("Row", {"dimensionValues": texts, "metricValues": numbers}), strict=False)
+
+
+def _struct(name: str, members: dict[str, type[Struct]]) -> type[Struct]:
+    return msgspec.defstruct(name, [(key, shape, shape()) for key, shape in members.items()], frozen=True, gc=False)
 
 
 def salvage(report: Report, raw: Raw) -> tuple[Any, list[str]]:
     """A row that the decoder refused, without its unreadable cells, and what is wrong with those."""
     faults: list[str] = []
 
-    def member(parent: dict[str, Any], name: str, shape: Any, fault: str) -> Any:
+    def read(name: str, value: Any, shape: type, fault: str) -> Any:
+        """The value in that shape, or else an empty one."""
         try:
-            return msgspec.convert(parent.get(name), shape | None, strict=False)
+            return msgspec.convert(value, shape | None, strict=False) or shape()
         except ValueError:
             faults.append(f"{name} {fault}")
-            return None
+            return shape()
 
-    row = member({"row": _parsed(raw)}, "row", dict, "is not an object") or {}
-    texts = member(row, "dimensionValues", dict, "is not an object") or {}
-    numbers = member(row, "metricValues", dict, "is not an object") or {}
-    texts = {field.name: member(texts, field.name, Text, "is not text") or {} for field in report.dimensions}
-    kept: dict[str, Any] = {}
+    row = read("row", _parsed(raw), dict, "is not an object")
+    dimension_cells = read("dimensionValues", row.get("dimensionValues"), dict, "is not an object")
+    metric_cells = read("metricValues", row.get("metricValues"), dict, "is not an object")
+    texts = {
+        field.name: read(field.name, dimension_cells.get(field.name), Text, "is not text")
+        for field in report.dimensions
+    }
+    numbers: dict[str, Number | Count] = {}
     for field in report.metrics:
-        if isinstance(cell := numbers.get(field.name), dict):
-            numbers[field.name] = {key: cell[key] for key in Number.__struct_encode_fields__ if key in cell} or cell
-        number = member(numbers, field.name, Number, "is not a number") or Number()
+        number = read(field.name, _without_extra_keys(metric_cells.get(field.name)), Number, "is not a number")
         if field.kind is not Kind.COUNT:
-            kept[field.name] = number
-        elif (count := number.as_number()) is not None and count != int(count):
-            faults.append(f"{field.name} is not a whole number")
-        elif count is not None:
-            kept[field.name] = Count(int(count))
-    return decoder(report).decode(msgspec.json.encode({"dimensionValues": texts, "metricValues": kept})), faults
+            numbers[field.name] = number
+        elif (count := number.as_number()) is not None:
+            if count == int(count):
+                numbers[field.name] = Count(int(count))
+            else:
+                faults.append(f"{field.name} is not a whole number")
+    return decoder(report).decode(msgspec.json.encode({"dimensionValues": texts, "metricValues": numbers})), faults
+
+
+def _without_extra_keys(cell: Any) -> Any:
+    """Unknown keys do no harm beside a known one."""
+    if not isinstance(cell, dict):
+        return cell
+    return {key: cell[key] for key in ("integerValue", "microsValue", "doubleValue") if key in cell} or cell
 
 
 def as_text(raw: Raw) -> str:

@@ -6,7 +6,10 @@ Records, schemas, keys, validation and the form's drop-downs all come from these
 from dataclasses import dataclass
 from enum import Enum
 
-NETWORK, MEDIATION, CAMPAIGN = (frozenset({name}) for name in ("network", "mediation", "campaign"))
+# The report types that a field belongs to.
+NETWORK = frozenset({"network"})
+MEDIATION = frozenset({"mediation"})
+CAMPAIGN = frozenset({"campaign"})
 EARNINGS = NETWORK | MEDIATION
 ALL = EARNINGS | CAMPAIGN
 
@@ -55,6 +58,11 @@ class Metric:
     @property
     def micros_column(self) -> str | None:
         return f"{self.column}_micros" if self.kind in (Kind.MONEY, Kind.PRICE) else None
+
+    @property
+    def exact_column(self) -> str:
+        """The column to add up or compare: for money, the micros."""
+        return self.micros_column or self.column
 
     @property
     def adds_up(self) -> bool:

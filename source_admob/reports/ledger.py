@@ -3,91 +3,151 @@
 Users store this format: a change to it needs a new version and a migration.
 """
 
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any, Literal, NamedTuple, Self
+from enum import StrEnum
+from typing import Any, Final, Literal, NamedTuple, Self
 
 import msgspec
-from msgspec import Struct
 
-from source_admob.errors import ConfigError
-from source_admob.reports.report import DAY
+VERSION: Final = 3
 
-REFRESH = (
-    "Refresh the stream. In Airbyte: Refresh stream, and remove its records. In the pipeline: `admob sync --refresh`. "
-    "With the tap: drop its table and its bookmark."
-)
+
+class Status(StrEnum):
+    WHOLE = "whole"  # The rows agree with AdMob's total.
+    DIFFERS = "differs"  # They fall short of it, and have a remainder, or they exceed it.
+    EXPIRED = "expired"  # AdMob no longer gives the day's rows.
+    REDEFINED = "redefined"  # The stored rows are those of a custom report's old definition.
 
 
 class Day(NamedTuple):
+    """What is stored of one day. The defaults describe a day that is open and has never been sent."""
+
     places: int = 0  # The highest day_row_number that may hold a row.
     totals: str = ""  # A digest of AdMob's totals. Without one the day is open, and the next sync reads it.
-    difference: int = 0  # The rows' earnings less AdMob's total.
-    status: Literal["whole", "differs", "expired", "redefined"] = "whole"
-    has_old_ids: bool = False  # Release 0.1.0 may have stored it, under other ids.
-    rows: str = ""  # A digest of the rows, kept inside the lookback.
+    difference: int = 0  # The stored earnings, with any remainder, less AdMob's total.
+    status: Status = Status.WHOLE
+    has_old_ids: bool = False  # See version1.py.
+    rows: str = ""  # A digest of the rows, kept while the day is likely to be read again.
+    remainder: int = 0  # The micros in its remainder.
+    rereads: int = 0  # How many syncs running have found it to differ in a new way. If any, the next one reads it.
+    raised_alarm: bool = False  # A sync has already failed because the remainder is so large.
+    other_currency: str = ""  # The currency of its rows, if that isn't the account's.
 
-    def opened(self, places: int = 0) -> "Day":
-        status: Any = "redefined" if self.status == "redefined" else "whole"
-        return Day(max(places, self.places), status=status, has_old_ids=self.has_old_ids)
+    @property
+    def is_open(self) -> bool:
+        return not self.totals
 
+    @property
+    def may_hold_rows(self) -> bool:
+        """Whether any of AdMob's rows may be stored that are worth keeping. A remainder isn't one."""
+        is_only_a_remainder = self.places == 1 and self.remainder > 0
+        return self.places > 0 and not is_only_a_remainder and self.status is not Status.REDEFINED
 
-class AccountLedger(Struct, forbid_unknown_fields=True, rename={"cursor": "date"}):
-    start_date: date
-    cursor: date | None = None  # Where the next sync's lookback counts from.
-    currency_code: str | None = None  # Of the rows sent so far.
-    months: dict[str, list[Any]] = {}  # Each day without its trailing defaults, or None if it is unknown.
+    @property
+    def shortfall(self) -> int:
+        """AdMob's total less its own rows. It is negative if they exceed the total."""
+        return self.remainder - self.difference
 
-    def __post_init__(self) -> None:
-        msgspec.convert(self.months, dict[str, list[Day | None]])
-
-    def get(self, day: date) -> Day | None:
-        month = self.months.get(day.isoformat()[:7], ())
-        return Day(*month[day.day - 1]) if day.day <= len(month) and month[day.day - 1] else None
-
-    def update(self, days: Mapping[date, Day]) -> None:
-        for day, entry in days.items():
-            month = self.months.setdefault(day.isoformat()[:7], [])
-            month += [None] * (day.day - len(month))
-            month[day.day - 1] = _trimmed(entry)
-
-
-def _trimmed(day: Day) -> tuple[Any, ...]:
-    return day[: max((index for index, default in enumerate(Day()) if day[index] != default), default=0) + 1]
+    def opened(self) -> "Day":
+        """Forgets what the day was compared with, and keeps what is known of the destination's rows."""
+        status = Status.REDEFINED if self.status is Status.REDEFINED else Status.WHOLE
+        return self._replace(totals="", difference=0, status=status, rows="", rereads=0)
 
 
-class Ledger(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    version: Literal[1, 2]
-    accounts: dict[str, AccountLedger]
+@dataclass
+class AccountLedger:
+    start_date: date  # The first day that the config has asked for.
+    cursor: date | None = None  # The last day of the last sync. The lookback counts from here.
+    currency_code: str | None = None
+    refresh_from: date | None = None  # The first stored day, until a refresh by the pipeline has finished.
+    deleted_before: date | None = None  # The user deleted the earlier days from the pipeline's table.
+    days: dict[date, Day] = field(default_factory=dict)
+
+    def copy(self) -> Self:
+        return replace(self, days=dict(self.days))
+
+
+@dataclass
+class Ledger:
+    """Workers change it while it is being saved, so they do that through `put` and `update`."""
+
+    accounts: dict[str, AccountLedger] = field(default_factory=dict)
     definition: dict[str, Any] | None = None  # A custom report's, as of the rows sent so far.
-    old_ids_through: date | None = None  # The day of the upgrade from version 1, which didn't say what was stored.
+    old_ids_through: date | None = None  # See version1.py.
+    was_wiped: bool = False  # See version1.py.
     records: int = 0  # How many were ever sent, since two equal states may have no record between them.
-    resend: bool = False  # A caller adds this to have every day sent again,
-    refresh: bool = False  # and this to allow another currency or definition too.
+    _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    @classmethod
-    def read(cls, stream: str, saved: Mapping[str, Any]) -> Self:
-        fresh = {} if saved.keys() - {"resend", "refresh"} else {"version": 2, "accounts": {}}
-        try:
-            return msgspec.convert({**saved, **fresh}, cls)
-        except msgspec.ValidationError as error:
-            raise ConfigError(f"{stream}: its saved state is unreadable ({error}). {REFRESH}") from None
+    def put(self, publisher_id: str, account: AccountLedger) -> None:
+        with self._lock:
+            self.accounts[publisher_id] = account.copy()
 
-    def prepare(self, today: date, definition: dict[str, Any] | None, publisher_ids: Sequence[str]) -> None:
-        """Upgrade it, and open every day if the caller asked for that. Places stay, and so do tombstones."""
-        if self.version == 1:
-            # An account's day can be ahead of UTC's, and the clock can have been set back.
-            cursors = [account.cursor for account in self.accounts.values() if account.cursor]
-            self.version, self.old_ids_through = 2, max([today + DAY, *cursors])
-        status: Any = {"status": "redefined"} if self.refresh and self.definition not in (None, definition) else {}
-        for key, account in self.accounts.items() if self.resend or self.refresh else ():
-            for month in account.months.values():
-                month[:] = [entry and _trimmed(Day(*entry)._replace(**status).opened()) for entry in month]
-            if self.refresh:
-                account.cursor = self.definition = None
-                if key in (publisher_ids or [key]):  # Another config may share this state, and keeps its guard.
-                    account.currency_code = None
-        self.resend = self.refresh = False
+    def update(self, publisher_id: str, days: Mapping[date, Day]) -> None:
+        with self._lock:
+            self.accounts[publisher_id].days.update(days)
 
     def as_state(self) -> dict[str, Any]:
-        return dict(msgspec.json.decode(msgspec.json.encode(self)))
+        with self._lock:
+            accounts = {publisher_id: _saved_account(account) for publisher_id, account in self.accounts.items()}
+        saved = SavedLedger(VERSION, accounts, self.definition, self.old_ids_through, self.was_wiped, self.records)
+        return dict(msgspec.json.decode(msgspec.json.encode(saved)))
+
+
+class SavedAccount(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, rename={"cursor": "date"}):
+    start_date: date
+    cursor: date | None
+    currency_code: str | None = None
+    refresh_from: date | None = None
+    deleted_before: date | None = None
+    # Each month's days, from its first. A day is null if unknown, and leaves out its trailing defaults.
+    months: dict[str, list[Day | None]] = {}
+
+    def loaded(self) -> AccountLedger:
+        days = {
+            date.fromisoformat(f"{month}-{number:02}"): entry
+            for month, entries in self.months.items()
+            for number, entry in enumerate(entries, 1)
+            if entry is not None
+        }
+        return AccountLedger(
+            self.start_date, self.cursor, self.currency_code, self.refresh_from, self.deleted_before, days
+        )
+
+
+class SavedLedger(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    version: Literal[1, 2, 3]
+    accounts: dict[str, SavedAccount]
+    definition: dict[str, Any] | None = None
+    old_ids_through: date | None = None
+    was_wiped: bool = False
+    records: int = 0
+    resend: bool = False  # A user adds this to have every day sent again,
+    refresh: bool = False  # and this to allow another definition too.
+
+    def loaded(self) -> Ledger:
+        accounts = {publisher_id: account.loaded() for publisher_id, account in self.accounts.items()}
+        return Ledger(accounts, self.definition, self.old_ids_through, self.was_wiped, self.records)
+
+
+def _saved_account(account: AccountLedger) -> SavedAccount:
+    months: dict[str, list[Any]] = {}
+    for day, entry in sorted(account.days.items()):
+        month = months.setdefault(day.isoformat()[:7], [])
+        month += [None] * (day.day - 1 - len(month))
+        month.append(_without_trailing_defaults(entry))
+    return SavedAccount(
+        account.start_date, account.cursor, account.currency_code, account.refresh_from, account.deleted_before, months
+    )
+
+
+DEFAULTS = Day()
+
+
+def _without_trailing_defaults(entry: Day) -> tuple[Any, ...]:
+    length = len(entry)
+    while length > 1 and entry[length - 1] == DEFAULTS[length - 1]:
+        length -= 1
+    return entry[:length]

@@ -8,99 +8,169 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from hashlib import sha256
-from itertools import chain
 
 from orjson import dumps
 
+from source_admob.reports.cells import MICROS
 from source_admob.reports.report import EARNINGS, Report, Row
 from source_admob.reports.rows import hashed
 from source_admob.reports.schema import columns
+from source_admob.reports.totals import Total
+from source_admob.reports.version1 import OldIds
+
+# What `lines` adds to a record. The digest of a day's rows leaves these out.
+PLACE_COLUMNS = ("id", "day_row_number", "day_row_count", "is_remainder", "synced_at", "_ab_cdc_deleted_at")
 
 
 @dataclass
-class Held:
-    """One day's records, each as the members of a JSON object, which takes a third of a dict's memory."""
+class Reading:
+    """One day's rows as AdMob gave them once."""
 
-    old_ids: list[str] | None = None  # Gathered only where release 0.1.0 may have stored the day.
-    lines: list[bytes] = field(default_factory=list)
+    # Each record as JSON without its braces, which takes a third of a dict's memory.
+    rows: list[bytes] = field(default_factory=list)
+    old_ids: list[str] | None = None  # Gathered only for a day that has them.
     earnings: int = 0
+    impressions: int = 0
+    clicks: int = 0
     rejected: int = 0
+    remainder: bytes | None = None
+
+    @property
+    def places(self) -> int:
+        return len(self.rows) + (1 if self.remainder else 0)
 
     def digest(self, salt: bytes) -> str:
+        """States hold these, so with another recipe every recent day would be sent again."""
+        if not self.places:
+            return ""
         hasher = sha256(salt)
-        for start in range(0, len(self.lines), 64):
-            hasher.update(b"".join(self.lines[start : start + 64]))
+        for start in range(0, len(self.rows), 64):  # Joining a few rows is quicker than a call for each.
+            hasher.update(b"".join(self.rows[start : start + 64]))
+        hasher.update(self.remainder or b"")
         return hasher.hexdigest()[:16]
 
 
 class Places:
-    def __init__(self, report: Report, shared: Mapping[str, str], transform: Callable[[Row], None] | None) -> None:
-        self._report, self._shared, self._transform = report, shared, transform
-        self._metrics = {
-            name: metric for metric in report.metrics for name in (metric.column, metric.micros_column) if name
-        }
-        self._strays: set[str] = set()
-        self.absent_metrics = [metric.column for metric in report.metrics]
+    """`transform` applies the manifest's transformations to a record."""
 
-    def hold(self, records: Iterable[Row], days: Mapping[date, Held]) -> list[bytes]:
-        """Add each record to its day. Returns those whose date was rejected, and that weren't returned before."""
-        by_text = {str(day): held for day, held in days.items()}
-        repeats: Counter[str] = Counter()
-        strays: dict[str, bytes] = {}
+    def __init__(
+        self,
+        report: Report,
+        account_columns: Mapping[str, str],
+        synced_at: str,
+        transform: Callable[[Row], None] | None,
+    ) -> None:
+        self.absent_metrics = [metric.column for metric in report.metrics]  # Those that no record has had so far.
+        self._report = report
+        self._account_columns = account_columns
+        self._synced_at = synced_at
+        self._transform = transform
+        self._stray_ids: set[str] = set()
+
+    def hold(self, records: Iterable[Row], readings: Mapping[date, Reading]) -> list[bytes]:
+        """Adds each record to its day. Returns the new strays: records whose date is none of these days."""
+        by_date = {str(day): reading for day, reading in readings.items()}
+        old_ids = OldIds(self._report)
+        strays = []
         for record in records:
-            if (held := by_text.get(record["date"])) is None:
-                strays |= self._stray(record, repeats)
+            reading = by_date.get(record["date"])
+            if reading is None:
+                strays.append(record)
                 continue
-            held.earnings += record.get(EARNINGS) or 0
+            reading.earnings += record.get(EARNINGS) or 0
+            reading.impressions += record.get("impressions") or 0
+            reading.clicks += record.get("clicks") or 0
             if record["validation_error"]:
-                held.rejected += 1
+                reading.rejected += 1
             if self.absent_metrics:
                 self.absent_metrics = [name for name in self.absent_metrics if record[name] is None]
-            if held.old_ids is not None:
-                held.old_ids.append(self._old_id(record, repeats))
+            if reading.old_ids is not None:
+                reading.old_ids.append(old_ids.of(record))
             if self._transform:
                 self._transform(record)
-            held.lines.append(dumps(record)[1:-1])
-        for held in days.values():
-            held.lines.sort()  # Dimensions come first in a line, so this is the order of their values.
-        new = [line for key, line in strays.items() if key not in self._strays]
-        self._strays.update(strays)
-        return new
+            reading.rows.append(dumps(record)[1:-1])
+        for reading in readings.values():
+            reading.rows.sort()  # Dimensions come first in a record, so this is the order of their values.
+        return self._new_strays(strays, min(readings))
 
-    def lines(self, day: date, held: Held, places_in_use: int) -> Iterator[bytes]:
-        """The day's tombstones, then its rows."""
-        count, now = len(held.lines), self._shared["synced_at"]
-
-        def place_id(number: int) -> str:
-            """Unlike a dimension_key, this isn't the hash of a JSON array, so the two are never equal."""
-            return sha256(f"{prefix}{number}".encode()).hexdigest()[:32]
-
-        prefix = f"{self._shared['publisher_id']}/{day}/"
-        zeros = {name: 0 for name, metric in self._metrics.items() if metric.adds_up}
-        blank = dict.fromkeys(columns(self._report)) | zeros | dict(self._shared)
-        blank |= {"date": day, "reporting_time_zone": None, "_ab_cdc_deleted_at": now}
-        emptied = ((place_id(number), number) for number in range(count + 1, places_in_use + 1))
-        for key, number in chain(((key, None) for key in held.old_ids or ()), emptied):
-            yield dumps(blank | {"id": key, "day_row_number": number})
-        ending = b'"synced_at":%s,"_ab_cdc_deleted_at":null}' % dumps(now)
-        for number, line in enumerate(held.lines, 1):
-            values = (place_id(number).encode(), line, number, b"%d" % count if number == count else b"null", ending)
-            yield b'{"id":"%s",%s,"day_row_number":%d,"day_row_count":%s,%s' % values
-
-    def _old_id(self, record: Row, repeats: Counter[str]) -> str:
-        """Two rows can have the same values, such as a campaign under its old and new names."""
-        earlier = repeats[key := record["dimension_key"]]
-        repeats[key] += 1
-        return hashed([*(record[name] for name in self._report.key_columns), earlier]) if earlier else key
-
-    def _stray(self, record: Row, repeats: Counter[str]) -> dict[str, bytes]:
-        """It has no place, and no metrics, since a sum would count them. They are in raw_row."""
-        amounts = [record[metric.micros_column or metric.column] for metric in self._report.metrics]
-        key = (record["dimension_key"], str(amounts))
-        stray_id = hashed([*key, repeats[str(key)]])
-        repeats[str(key)] += 1
-        record = dict.fromkeys(columns(self._report)) | record | dict.fromkeys(self._metrics)
-        record |= {"id": stray_id, "synced_at": self._shared["synced_at"]}
+    def add_remainder(self, day: date, reading: Reading, total: Total) -> None:
+        """The row that holds what the day's rows lack of its total."""
+        record: Row = {name: None for name in columns(self._report) if name not in PLACE_COLUMNS}
+        record |= self._account_columns
+        record["date"] = str(day)
+        record["dimension_key"] = self._id(day, "remainder")
+        record[EARNINGS] = total[EARNINGS] - reading.earnings
+        record["estimated_earnings"] = record[EARNINGS] / MICROS
+        for name, in_rows in (("impressions", reading.impressions), ("clicks", reading.clicks)):
+            if name in total:
+                record[name] = max(0, total[name] - in_rows)
         if self._transform:
             self._transform(record)
-        return {stray_id: dumps(record)}
+        reading.remainder = dumps(record)[1:-1]
+
+    def lines(self, day: date, reading: Reading, places_in_use: int) -> Iterator[bytes]:
+        """The day's tombstones, then its rows, each as JSON."""
+        tombstone = self._tombstone(day)
+        for old_id in reading.old_ids or ():
+            yield dumps(tombstone | {"id": old_id})
+        for number in range(reading.places + 1, places_in_use + 1):
+            yield dumps(tombstone | {"id": self._id(day, number), "day_row_number": number})
+
+        # Text is put together by hand here, since decoding and encoding each row again would halve the speed.
+        template = (
+            b'{"id":"%s",%s,"day_row_number":%d,"day_row_count":%s,"is_remainder":%s,'
+            b'"synced_at":"' + self._synced_at.encode() + b'","_ab_cdc_deleted_at":null}'
+        )
+        places, prefix = reading.places, self._id_prefix(day)
+        for number, row in enumerate(reading.rows, 1):
+            count = b"%d" % places if number == places else b"null"
+            yield template % (_hash(f"{prefix}{number}").encode(), row, number, count, b"false")
+        if reading.remainder:
+            yield template % (self._id(day, places).encode(), reading.remainder, places, b"%d" % places, b"true")
+
+    def _id_prefix(self, day: date) -> str:
+        """Unlike a row's dimension_key, an id isn't the hash of a JSON array, so the two are never equal."""
+        return f"{self._account_columns['publisher_id']}/{day}/"
+
+    def _id(self, day: date, place: int | str) -> str:
+        return _hash(f"{self._id_prefix(day)}{place}")
+
+    def _tombstone(self, day: date) -> Row:
+        """Its counts and money are zero, so that it adds nothing where it isn't deleted."""
+        record: Row = dict.fromkeys(columns(self._report))
+        for metric in self._report.metrics:
+            if metric.adds_up:
+                record[metric.column] = record[metric.exact_column] = 0
+        return record | {
+            "publisher_id": self._account_columns["publisher_id"],
+            "currency_code": self._account_columns["currency_code"],
+            "date": str(day),
+            "synced_at": self._synced_at,
+            "_ab_cdc_deleted_at": self._synced_at,
+        }
+
+    def _new_strays(self, strays: list[Row], first_day: date) -> list[bytes]:
+        """A stray has no place, and no metrics, since a sum would count them. They are in raw_row."""
+        repeats: Counter[tuple[str, str]] = Counter()
+        lines = []
+        for stray in strays:
+            amounts = str([stray[metric.exact_column] for metric in self._report.metrics])
+            key = (stray["dimension_key"], amounts)
+            stray_id = hashed([*key, repeats[key]])
+            repeats[key] += 1
+            if stray_id in self._stray_ids:
+                continue
+            self._stray_ids.add(stray_id)
+            record = dict.fromkeys(columns(self._report)) | stray
+            record |= {"id": stray_id, "is_remainder": False, "synced_at": self._synced_at}
+            record["date"] = stray["date"] or str(first_day)  # Some destinations refuse a null cursor.
+            for metric in self._report.metrics:
+                record[metric.column] = record[metric.exact_column] = None
+            if self._transform:
+                self._transform(record)
+            lines.append(dumps(record))
+        return lines
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]

@@ -19,11 +19,6 @@ class BrokenReplyError(Exception):
         self.code = code  # Of an error that came inside it.
 
 
-class Token(Struct):
-    access_token: str
-    expires_in: int = 3600
-
-
 @dataclass
 class Reply:
     """A whole report. Its rows stay undecoded views of the body, which is what keeps memory low."""
@@ -51,7 +46,9 @@ class _Element(Struct, gc=False):
 
 def mend_text(body: bytearray) -> None:
     """Turn half an emoji, as in a name that was cut, into the replacement character. It isn't valid text."""
-    for escape in ESCAPE.finditer(body) if b"\\" in body else ():
+    if b"\\" not in body:
+        return
+    for escape in ESCAPE.finditer(body):
         if escape[1]:
             body[escape.start(1) : escape.end(1)] = b"ufffd"
 
@@ -87,28 +84,31 @@ def read_object(body: bytearray) -> dict[str, Any]:
     return value
 
 
-def read_token(body: bytearray) -> Token:
-    token: Token = _decode(body, Token)
-    if not (token.access_token.isascii() and token.access_token.isprintable() and token.access_token):
-        raise BrokenReplyError("the access token is unusable")
-    return token
-
-
 def read_refusal(body: bytearray) -> dict[str, str]:
     """An error from the API or the token endpoint, in the one shape that the manifest's filters read."""
     try:
         content = msgspec.json.decode(body)
     except (ValueError, RecursionError):
         content = None  # Such as a proxy's page of HTML.
-    match content[-1] if isinstance(content, list) and content else content:  # Reports wrap their errors in an array.
+    if isinstance(content, list) and content:  # Reports wrap their errors in an array.
+        content = content[-1]
+    match content:
         case {"error": str(reason), **rest}:
             words = (str(rest[key]) for key in ("error_description", "error_subtype") if key in rest)
             return {"reason": reason, "message": " ".join(words)}
         case {"error": dict(error)}:
-            details = [item for key in ("details", "errors") if isinstance(error.get(key), list) for item in error[key]]
-            reasons = [item["reason"] for item in details if isinstance(item, dict) and "reason" in item]
-            return {"reason": str([*reasons, error.get("status", "")][0]), "message": str(error.get("message", ""))}
+            return {"reason": _reason(error), "message": str(error.get("message", ""))}
     return {"reason": "", "message": ""}
+
+
+def _reason(error: dict[str, Any]) -> str:
+    """The first reason among an error's details, or else its status."""
+    for details in (error.get("details"), error.get("errors")):
+        if isinstance(details, list):
+            for detail in details:
+                if isinstance(detail, dict) and "reason" in detail:
+                    return str(detail["reason"])
+    return str(error.get("status", ""))
 
 
 def _collection(body: bytearray, key: str) -> Raw:
@@ -129,5 +129,6 @@ def _decode(body: bytearray | Raw, shape: Any) -> Any:
 
 
 def _reported(error: Any) -> BrokenReplyError:
-    message, code = (error.get("message"), error.get("code")) if isinstance(error, dict) else (error, None)
-    return BrokenReplyError(f"the reply holds an error ({message})", code)
+    if not isinstance(error, dict):
+        error = {"message": error}
+    return BrokenReplyError(f"the reply holds an error ({error.get('message')})", error.get("code"))

@@ -1,20 +1,16 @@
 """A report's definition, and the parts of it that are asked for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from typing import Any, Self
+from datetime import date
+from typing import Any, NamedTuple, Self
 
+from source_admob.reports.calendar import span
 from source_admob.reports.fields import DIMENSIONS, METRICS, Dimension, Metric
 
-DAY = timedelta(days=1)
 EARNINGS = "estimated_earnings_micros"
 Filters = tuple[tuple[str, tuple[str, ...]], ...]
 Row = dict[str, Any]
-
-
-def span(first_day: date, last_day: date) -> list[date]:
-    return [first_day + days * DAY for days in range((last_day - first_day).days + 1)]
 
 
 @dataclass(frozen=True)
@@ -32,11 +28,14 @@ class Report:
 
     def by(self, names: Iterable[str]) -> Self:
         """With these dimensions, DATE and any that AdMob adds by itself."""
-        wanted = {"DATE", *(name for asked in names for name in (asked, DIMENSIONS[asked].brings))}
+        asked = {"DATE", *names}
+        wanted = asked | {DIMENSIONS[name].brings for name in asked}
         return replace(self, dimensions=tuple(field for name, field in DIMENSIONS.items() if name in wanted))
 
     def only(self, dimension: str, values: Iterable[str]) -> Self:
-        return replace(self, filters=tuple(sorted({**dict(self.filters), dimension: tuple(values)}.items())))
+        """With this filter, in place of any other on the same dimension."""
+        filters = dict(self.filters) | {dimension: tuple(values)}
+        return replace(self, filters=tuple(sorted(filters.items())))
 
     @property
     def is_campaign(self) -> bool:
@@ -52,6 +51,11 @@ class Report:
     @property
     def has_earnings(self) -> bool:
         return METRICS["ESTIMATED_EARNINGS"] in self.metrics
+
+    @property
+    def may_fall_short(self) -> bool:
+        """Whether AdMob is known to leave some money out of such a report."""
+        return any(dimension.may_fall_short for dimension in self.dimensions)
 
     @property
     def key_columns(self) -> list[str]:
@@ -81,5 +85,15 @@ class Query:
     in_account_currency: bool = False
 
     @property
-    def period(self) -> str:
-        return str(self.first_day) if self.first_day == self.last_day else f"{self.first_day} to {self.last_day}"
+    def days(self) -> list[date]:
+        return span(self.first_day, self.last_day)
+
+
+class Fetched(NamedTuple):
+    """The answer to a query."""
+
+    row_count: int
+    records: Iterable[Row]  # Flattened only when they are read.
+
+
+Fetch = Callable[[Query], Fetched]

@@ -1,11 +1,18 @@
-"""Flattens AdMob's report rows into records, converts micros, and validates them."""
+"""Flattens AdMob's report rows into records, and converts micros.
+
+    {"dimensionValues": {"DATE": {"value": "20260601"}, "APP": {"value": "ca-app-pub-1~2", "displayLabel": "Game"}},
+     "metricValues": {"ESTIMATED_EARNINGS": {"microsValue": "1250000"}}}
+
+becomes
+
+    {"date": "2026-06-01", "app_id": "ca-app-pub-1~2", "app_name": "Game",
+     "estimated_earnings": 1.25, "estimated_earnings_micros": 1250000, ...}
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from datetime import date
 from hashlib import sha256
-from itertools import repeat
 from typing import Any
 
 from msgspec import Raw
@@ -13,10 +20,14 @@ from msgspec.structs import astuple
 from orjson import dumps
 
 from source_admob.reports import cells
-from source_admob.reports.fields import Kind
-from source_admob.reports.report import EARNINGS, Query, Row, span
+from source_admob.reports.calendar import name_days
+from source_admob.reports.fields import Dimension, Kind, Metric
+from source_admob.reports.report import EARNINGS, Query, Row
 
 ROWS_AT_ONCE = 64  # Few enough to stay in the processor's cache.
+
+Columns = dict[str, list[Any]]
+Faults = dict[int, list[str]]  # What is wrong with each rejected row, by its index.
 
 
 def hashed(key: Sequence[Any]) -> str:
@@ -24,53 +35,84 @@ def hashed(key: Sequence[Any]) -> str:
     return sha256(dumps(key)).hexdigest()[:32]
 
 
-def flatten(query: Query, raws: Sequence[Raw], shared: Mapping[str, str]) -> Iterator[Row]:
-    """`shared` has the columns that are the same on every record, publisher_id first."""
-    days = {f"{day:%Y%m%d}": str(day) for day in span(query.first_day, query.last_day)}
+def flatten(query: Query, raws: Sequence[Raw], account_columns: Mapping[str, str]) -> Iterator[Row]:
+    """One record for each row. `account_columns` are the same on every record, such as publisher_id."""
+    iso_dates = {f"{day:%Y%m%d}": str(day) for day in query.days}
+    iso_dates |= {str(day): str(day) for day in query.days}  # One of Google's guides shows this form.
     for start in range(0, len(raws), ROWS_AT_ONCE):
-        yield from _records(query, raws[start : start + ROWS_AT_ONCE], shared, days)
+        yield from _records(query, raws[start : start + ROWS_AT_ONCE], account_columns, iso_dates)
 
 
-def _records(query: Query, raws: Sequence[Raw], shared: Mapping[str, str], days: Mapping[Any, str]) -> list[Row]:
+def _records(
+    query: Query, raws: Sequence[Raw], account_columns: Mapping[str, str], iso_dates: Mapping[str, str]
+) -> list[Row]:
     """Works a column at a time, which is twice as fast as a row at a time."""
-    report, decode = query.report, cells.decoder(query.report).decode
+    report = query.report
+    faults: Faults = defaultdict(list)
+    cells_by_field = _decode(query, raws, faults)
+    columns: Columns = {name: [value] * len(raws) for name, value in account_columns.items()}
+    for dimension in report.dimensions:
+        columns |= _dimension_columns(dimension, cells_by_field[dimension.name])
+    for metric in report.metrics:
+        columns |= _metric_columns(metric, cells_by_field[metric.name])
+    columns["date"] = [
+        iso_dates.get(written) or _rejected_date(written, query, faults[index])
+        for index, written in enumerate(columns["date"])
+    ]
+    for index, micros in enumerate(columns.get(EARNINGS, ())):
+        if micros and micros < 0:
+            faults[index].append("ESTIMATED_EARNINGS is negative")
+    keys = zip(*(columns[name] for name in report.key_columns), strict=True)
+    columns["dimension_key"] = [hashed(key) for key in keys]
+    columns["validation_error"] = columns["raw_row"] = [None] * len(raws)
+
+    names = list(columns)
+    records = [dict(zip(names, values)) for values in zip(*columns.values(), strict=True)]  # noqa: B905
+    for index, found in faults.items():
+        if found:
+            records[index] |= {"validation_error": "; ".join(found), "raw_row": cells.as_text(raws[index])}
+    return records
+
+
+def _decode(query: Query, raws: Sequence[Raw], faults: Faults) -> dict[str, Sequence[Any]]:
+    """Each field's cells, one for each row."""
+    report = query.report
+    decode = cells.decoder(report).decode
     rows = []
-    faults: dict[int, list[str]] = defaultdict(list)
     for index, raw in enumerate(raws):
         try:
             row = decode(raw)
         except ValueError:
             row, faults[index] = cells.salvage(report, raw)
         rows.append(astuple(row.dimensionValues) + astuple(row.metricValues))
-    by_field = zip(*rows, strict=True)
-    columns: dict[str, Any] = {name: repeat(value) for name, value in shared.items()}
-    for dimension, texts in zip(report.dimensions, by_field, strict=False):
-        columns[dimension.column] = [text.value or None for text in texts]
-        if dimension.label_column:
-            columns[dimension.label_column] = [text.display_label for text in texts]
-    for metric, numbers in zip(report.metrics, by_field, strict=True):
-        if metric.micros_column:
-            exact = [number.micros_value or number.as_micros() for number in numbers]
-            columns[metric.column] = [None if micros is None else micros / cells.MICROS for micros in exact]
-            columns[metric.micros_column] = exact
-        elif metric.kind is Kind.COUNT:
-            columns[metric.column] = [number.integer_value for number in numbers]
-        else:
-            columns[metric.column] = [number.double_value or number.as_number() for number in numbers]
-    for index, micros in enumerate(columns.get(EARNINGS, ())):
-        if micros and micros < 0:
-            faults[index].append("ESTIMATED_EARNINGS is negative")
-    written, columns["date"] = columns["date"], list(map(days.get, columns["date"]))
-    for index in (index for index, day in enumerate(columns["date"]) if day is None):
-        fault = "DATE is not a real day"
-        with suppress(ValueError):
-            columns["date"][index] = str(date.fromisoformat(written[index] or ""))
-            fault = f"DATE is outside the days asked for ({query.period})"
-        faults[index].insert(0, fault)
-    columns["dimension_key"] = map(hashed, zip(*(columns[name] for name in report.key_columns), strict=False))
-    columns["validation_error"] = columns["raw_row"] = repeat(None)
-    records = list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values(), strict=False))))
-    for index, found in faults.items():
-        if found:
-            records[index] |= {"validation_error": "; ".join(found), "raw_row": cells.as_text(raws[index])}
-    return records
+    names = [field.name for field in report.dimensions] + [field.name for field in report.metrics]
+    return dict(zip(names, zip(*rows, strict=True), strict=True))
+
+
+def _dimension_columns(dimension: Dimension, texts: Sequence[cells.Text]) -> Columns:
+    columns = {dimension.column: [text.value or None for text in texts]}
+    if dimension.label_column:
+        columns[dimension.label_column] = [text.display_label for text in texts]
+    return columns
+
+
+def _metric_columns(metric: Metric, numbers: Sequence[cells.Number]) -> Columns:
+    """The value that AdMob usually sends is tried first, which saves a call for each cell."""
+    if metric.micros_column:
+        exact = [number.micros_value or number.as_micros() for number in numbers]
+        amounts = [None if micros is None else micros / cells.MICROS for micros in exact]
+        return {metric.column: amounts, metric.micros_column: exact}
+    if metric.kind is Kind.COUNT:
+        return {metric.column: [number.integer_value for number in numbers]}
+    return {metric.column: [number.double_value or number.as_number() for number in numbers]}
+
+
+def _rejected_date(written: str | None, query: Query, faults: list[str]) -> str | None:
+    """A date that isn't one of the days asked for. Its fault comes first, where readers of the table look for it."""
+    try:
+        day = date.fromisoformat(written or "")
+    except ValueError:
+        faults.insert(0, "DATE is not a real day")
+        return None
+    faults.insert(0, f"DATE is outside the days asked for ({name_days(query.days)})")
+    return str(day)

@@ -19,7 +19,10 @@ def columns(report: Report) -> dict[str, dict[str, Any]]:
         result[dimension.column] = _optional("string", dimension.description)
         if dimension.label_column:
             result[dimension.label_column] = _optional("string", f"The name of {dimension.column}, when it was read.")
-    result["date"]["format"] = "date"
+    result["date"] |= {
+        "type": "string",
+        "format": "date",
+    }  # It is the cursor, which some destinations can't leave null.
     for metric in report.metrics:
         json_type = "integer" if metric.kind is Kind.COUNT else "number"
         result[metric.column] = _optional(json_type, metric.description) | {"x-metric": True}
@@ -32,6 +35,7 @@ def columns(report: Report) -> dict[str, dict[str, Any]]:
         "raw_row": _optional("string", "The row as AdMob sent it, if it failed validation."),
         "day_row_number": _optional("integer", "The row's place in its account's day, from 1."),
         "day_row_count": _optional("integer", "On the last row of an account's day: how many rows the day has."),
+        "is_remainder": _optional("boolean", "True on the row that holds what AdMob's rows lack of the day's total."),
         "synced_at": _always("When the sync that sent the row began.") | MOMENT,
         "_ab_cdc_deleted_at": _optional("string", "Set on a tombstone, which withdraws the row of this id.") | MOMENT,
     }

@@ -1,24 +1,16 @@
 """Reads one day that is too large for one reply, in parts that together hold each row exactly once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
-from source_admob.errors import TRANSIENT, AdmobError, ConfigError, TooCostlyError
+from source_admob.errors import TRANSIENT, AdmobError, ConfigError, TooLargeError
 from source_admob.reports.fields import Dimension
-from source_admob.reports.report import Filters, Query, Row
+from source_admob.reports.report import Fetch, Fetched, Filters, Query, Row
+from source_admob.reports.windows import FILL
 
-FILL = 0.6  # The share of the row cap that a request aims for, which leaves room for a busier day.
 MAX_FILTER_VALUES = 500
-
-
-class Fetched(NamedTuple):
-    size: int
-    records: Iterable[Row]  # Flattened only when they are read.
-
-
-Fetch = Callable[[Query], Fetched]
 
 
 class PartsDisagreeError(AdmobError):
@@ -32,59 +24,69 @@ class DaySplitter:
     """
 
     def __init__(self, fetch: Fetch, row_cap: int) -> None:
-        self._fetch, self._row_cap = fetch, row_cap
-        self._sizes: dict[Filters, int] = {}
         self.splits = 0
+        self._fetch = fetch
+        self._row_cap = row_cap
+        self._sizes: dict[Filters, int] = {}
 
-    def under_cap(self, query: Query) -> Fetched | None:
-        try:
-            fetched = self._fetch(query)
-        except TooCostlyError:
-            return None
-        return fetched if fetched.size < self._row_cap else None
+    def unsplit(self, query: Query) -> Iterable[Row]:
+        """The records of one reply, or a TooLargeError."""
+        fetched = self._fetch(query)
+        if self._is_cut(fetched):
+            raise TooLargeError
+        return fetched.records
 
-    def records(self, query: Query, expected: int) -> Iterator[Row]:
+    def records(self, query: Query, expected_rows: int) -> Iterable[Row]:
+        """All of a day's records, however many requests that takes."""
         can_split = not query.report.is_campaign
-        fetched = self.under_cap(replace(query, can_shrink=can_split)) if expected < self._row_cap else None
-        if not fetched and can_split and (split := self._find_split(query)):
-            yield from self._by_values(query, *split, expected)
-            return
-        fetched = fetched or self._fetch(query)  # It can't be split, but it may fit today, or given time.
-        if fetched.size >= self._row_cap:
+        if expected_rows < self._row_cap:
+            with suppress(TooLargeError):
+                return self.unsplit(replace(query, can_shrink=can_split))
+        if can_split and (split := self._find_split(query)):
+            dimension, values = split
+            return self._in_parts(query, dimension, values, expected_rows)
+        fetched = self._fetch(query)  # It can't be split, but it may fit today, or given time.
+        if self._is_cut(fetched):
             raise self._no_exact_split(query, fetched.records)
-        yield from fetched.records
+        return fetched.records
+
+    def _is_cut(self, fetched: Fetched) -> bool:
+        return fetched.row_count >= self._row_cap
 
     def _find_split(self, query: Query) -> tuple[Dimension, list[str]] | None:
         """A dimension and all its values, from a small report: the lists can lack an app that has earnings."""
-        for field in query.report.dimensions[1:]:
-            if len(dict(query.report.filters).get(field.name, ())) != 1:
-                fetched = self._fetch(replace(query, report=query.report.by([field.name])))
-                values = {record[field.column] for record in fetched.records}
-                # Filters can only include, so no filter would reach the rows that have no value.
-                if fetched.size < self._row_cap and None not in values and len(values) > 1:
-                    return field, sorted(values)
+        filters = dict(query.report.filters)
+        for dimension in query.report.dimensions:
+            if dimension.name == "DATE" or len(filters.get(dimension.name, ())) == 1:
+                continue
+            fetched = self._fetch(replace(query, report=query.report.by([dimension.name])))
+            values = {record[dimension.column] for record in fetched.records}
+            # Filters can only include, so no filter would reach the rows that have no value.
+            if not self._is_cut(fetched) and None not in values and len(values) > 1:
+                return dimension, sorted(values)
         return None
 
-    def _by_values(self, query: Query, field: Dimension, values: list[str], expected: int) -> Iterator[Row]:
+    def _in_parts(self, query: Query, dimension: Dimension, values: list[str], expected_rows: int) -> Iterator[Row]:
         self.splits += 1
-        report, column = query.report, field.column
-        known = {value: self._sizes.get(report.only(field.name, [value]).filters, 0) for value in values}
-        unknown = max(expected, 2 * self._row_cap) / len(values)
-        for group in self._groups({value: size or unknown for value, size in known.items()}):
+        report, column = query.report, dimension.column
+        filters = {value: report.only(dimension.name, [value]).filters for value in values}
+        known_sizes = {value: self._sizes.get(filters[value], 0) for value in values}
+        guessed_size = max(expected_rows, 2 * self._row_cap) / len(values)
+        for group in self._groups({value: size or guessed_size for value, size in known_sizes.items()}):
+            part = replace(query, report=report.only(dimension.name, group))
             found: Counter[str] = Counter()
-            part = replace(query, report=report.only(field.name, group))
-            for record in self.records(part, sum(known[value] for value in group)):
+            for record in self.records(part, sum(known_sizes[value] for value in group)):
                 found[record[column]] += 1
                 yield record
             if found.keys() != set(group):
-                cause = (
-                    f"This day has to be read in parts by {field.name}, and the parts disagree with AdMob's own list "
-                    f"of values. If the next sync fails too, use a custom report without {field.name}."
+                raise PartsDisagreeError(
+                    f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
+                    f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",
+                    TRANSIENT,
                 )
-                raise PartsDisagreeError(cause, TRANSIENT, query.period)
-            self._sizes |= {report.only(field.name, [value]).filters: size for value, size in found.items()}
+            self._sizes |= {filters[value]: size for value, size in found.items()}
 
-    def _groups(self, sizes: dict[str, float]) -> list[list[str]]:
+    def _groups(self, sizes: Mapping[str, float]) -> list[list[str]]:
         """Packs the values into requests. There are always at least two."""
         groups: list[list[str]] = []
         room = 0.0
@@ -94,14 +96,18 @@ class DaySplitter:
                 room = FILL * self._row_cap
             groups[-1].append(value)
             room -= size
-        return groups if len(groups) > 1 else [groups[0][: len(sizes) // 2], groups[0][len(sizes) // 2 :]]
+        if len(groups) > 1:
+            return groups
+        values, middle = groups[0], len(sizes) // 2
+        return [values[:middle], values[middle:]]
 
     def _no_exact_split(self, query: Query, records: Iterable[Row]) -> ConfigError:
-        fields = [field for field in query.report.dimensions if not field.label_of]
-        values = {(field, record[field.column]) for record in records for field in fields[1:] or fields}
-        ((widest, _),) = Counter(field.name for field, _ in values).most_common(1)
-        cause = (
+        values: dict[Dimension, set[str]] = {field: set() for field in query.report.dimensions if not field.label_of}
+        for record in records:
+            for dimension, seen in values.items():
+                seen.add(record[dimension.column])
+        widest = max(values, key=lambda dimension: len(values[dimension]))
+        return ConfigError(
             f"This day passes AdMob's cap of {self._row_cap:,} rows, and no dimension splits it exactly. "
-            f"Drop {widest}: read this data through a custom report without it."
+            f"Drop {widest.name}: read this data through a custom report without it."
         )
-        return ConfigError(cause, query.period)

@@ -1,39 +1,77 @@
 """AdMob's own totals for each day: the same report, filters and currency by DATE alone."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from base64 import b64encode
+from collections.abc import Collection
 from datetime import date
+from hashlib import sha256
 
-from source_admob.errors import AdmobError, TooCostlyError
-from source_admob.reports.report import EARNINGS, Query, Report, Row
-from source_admob.reports.splitting import Fetch
+from source_admob.errors import AdmobError, TooLargeError
+from source_admob.reports.calendar import span
+from source_admob.reports.report import EARNINGS, Fetch, Query, Report
+from source_admob.reports.windows import DayQueue
 
 DAYS_A_REQUEST = 365
-Totals = dict[date, dict[str, int]]  # A day without traffic is left out.
+EMPTY_DAY = "-"  # The digest of a day with no total and no rows, which keeps the state small.
+
+Total = dict[str, int]  # Each metric that adds up, by its exact column.
 
 
-def ask_totals(fetch: Fetch, report: Report, days: Sequence[date], row_cap: int, *, own: bool = False) -> Totals:
-    """For days that follow one another. `own` asks in the account's own currency."""
-    totals: Totals = {}
-    if not (by_date := report.totals):
-        return totals
-    size = max(1, min(DAYS_A_REQUEST, row_cap - 1))
-    for part in (days[start : start + size] for start in range(0, len(days), size)):
-        query, asked = Query(by_date, part[0], part[-1], in_account_currency=own), {str(day): day for day in part}
-        for record in list(_records(fetch, query)) or _records(fetch, query):  # An empty answer may be false.
+class Totals:
+    """A day without traffic has no total, and neither has any day of a report that can't be added up."""
+
+    def __init__(self, fetch: Fetch, report: Report, row_cap: int, *, in_account_currency: bool = False) -> None:
+        self.failures: dict[date, AdmobError] = {}
+        self._fetch = fetch
+        self._report = report.totals
+        self._longest = max(1, min(DAYS_A_REQUEST, row_cap - 1))
+        self._in_account_currency = in_account_currency
+        self._totals: dict[date, Total] = {}
+
+    def ask(self, days: Collection[date]) -> None:
+        """Replaces what is known of these days. Those that can't be asked for are added to `failures`."""
+        if not (self._report and days):
+            return
+        wanted = set(days)
+        queue = DayQueue(span(min(days), max(days)), self._longest)  # Days in between cost less than more requests.
+        while window := queue.next_run():
+            query = Query(self._report, min(window), max(window), len(window) > 1, self._in_account_currency)
+            try:
+                found = self._read(query) or self._read(query)  # An empty answer may be false.
+            except TooLargeError:
+                queue.too_large(window)
+            except AdmobError as error:
+                queue.failed(window, error)
+            else:
+                queue.succeeded(window)
+                self._totals |= {day: found.get(day, {}) for day in window if day in wanted}
+        self.failures |= {day: error for day, error in queue.failures.items() if day in wanted}
+
+    def of(self, day: date) -> Total:
+        """Empty if the day has none."""
+        return self._totals.get(day, {})
+
+    def earnings(self, day: date) -> int:
+        return self.of(day).get(EARNINGS, 0)
+
+    @property
+    def are_all_empty(self) -> bool:
+        return not any(self._totals.values())
+
+    def digest(self, day: date, places: int, salt: bytes) -> str:
+        """States hold these, so with another recipe every day would be sent again."""
+        if not places and not self.of(day):
+            return EMPTY_DAY
+        return b64encode(sha256(salt + repr(self.of(day) or None).encode()).digest()[:6]).decode()
+
+    def _read(self, query: Query) -> dict[date, Total]:
+        asked = {str(day): day for day in query.days}
+        columns = [metric.exact_column for metric in query.report.metrics]
+        totals: dict[date, Total] = {}
+        for record in self._fetch(query).records:
             if record["validation_error"] and record.get(EARNINGS, 0) is None:
-                raise AdmobError(f"AdMob's total is unreadable: {record['validation_error']}.", period=query.period)
-            values = {name: record[name] or 0 for m in by_date.metrics if (name := m.micros_column or m.column)}
-            if record["date"] in asked and any(values.values()):
-                earlier = totals.get(day := asked[record["date"]], {})
-                totals[day] = {name: value + earlier.get(name, 0) for name, value in values.items()}
-    return totals
-
-
-def _records(fetch: Fetch, query: Query) -> Iterator[Row]:
-    try:
-        yield from fetch(replace(query, can_shrink=query.first_day < query.last_day)).records
-    except TooCostlyError:
-        middle = query.first_day + (query.last_day - query.first_day) // 2
-        yield from _records(fetch, replace(query, last_day=middle))
-        yield from _records(fetch, replace(query, first_day=middle + date.resolution))
+                raise AdmobError(f"AdMob's total is unreadable: {record['validation_error']}.")
+            if record["date"] in asked and any(record[name] for name in columns):
+                total = totals.setdefault(asked[record["date"]], dict.fromkeys(columns, 0))
+                for name in columns:
+                    total[name] += record[name] or 0
+        return totals

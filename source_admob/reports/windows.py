@@ -1,46 +1,110 @@
-"""Sizes the requests for an account's days, so that replies stay under AdMob's row cap.
+"""Cuts days into windows, one for each request, that stay under AdMob's row cap and get round days that fail.
 
 The CDK can only halve a window after it fails, which downloads most rows twice, and can't split a single day.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from itertools import pairwise
 
-from source_admob.reports.report import DAY
+from source_admob.errors import AdmobError, QuotaError, RequestFailedError
+from source_admob.reports.calendar import DAY
 
-GROWTH = 4  # A window has at most this many times as many busy days as the one before: a quiet day proves little.
-WINDOWS_BEFORE_TRYING_LONGER = 8  # After a window was too large or too costly.
+FILL = 0.6  # The share of the row cap that a request aims for, which leaves room for a busier day.
+GROWTH = 4  # Windows grow by this factor while little is known: one quiet or good day proves little.
+WINDOWS_BEFORE_TRYING_LONGER = 8  # After a window was too large.
+MOST_FAILURES_IN_A_ROW = 3
 
 
-class WindowPlanner:
-    """`known` gives a day's rows as last read, 0 if AdMob's totals show no traffic, and otherwise None."""
+class DayQueue:
+    """The days that are still to be asked for, oldest first.
 
-    def __init__(self, known: Callable[[date], int | None], sizes: Sequence[int], aim: int, step: int) -> None:
-        self._known, self._aim, self._step = known, aim, step
-        self._rows_a_day = max(sizes[-7:], default=aim)
-        self._busy_days = max(1, GROWTH * len(sizes))
-        self._days, self._windows = step, 0
+    After a failure it goes on from the newest day, one day at first, so that old days never keep today's from arriving.
+    """
 
-    def next(self, days: Sequence[date]) -> tuple[list[date], int]:
-        """The first of these days that follow one another and fit in a request, and about how many rows they have."""
+    def __init__(self, days: Iterable[date], longest: int) -> None:
+        self.failures: dict[date, AdmobError] = {}
+        self._days = sorted(days)
+        self._longest = longest
+        self._longest_that_fits = self._longest_since_failure = longest
+        self._windows_that_fitted = 0
+        self._is_newest_first = False
+        self._failures_in_a_row = 0
+
+    def next_run(self) -> list[date]:
+        """The next days that follow one another, as many as one request may have."""
+        days = self._days[: min(self._longest_that_fits, self._longest_since_failure)]
+        for length, (day, following) in enumerate(pairwise(days), 1):
+            if abs(following - day) != DAY:
+                return days[:length]
+        return days
+
+    def succeeded(self, window: Sequence[date]) -> None:
+        del self._days[: len(window)]
+        self._failures_in_a_row = 0
+        self._longest_since_failure = min(GROWTH * self._longest_since_failure, self._longest)
+        self._windows_that_fitted += 1
+        if self._windows_that_fitted % WINDOWS_BEFORE_TRYING_LONGER == 0:
+            self._longest_that_fits = min(2 * self._longest_that_fits, self._longest)
+
+    def put_back(self, days: Iterable[date]) -> None:
+        self._days = sorted([*days, *self._days], reverse=self._is_newest_first)
+
+    def too_large(self, window: Sequence[date]) -> None:
+        self._longest_that_fits = len(window) // 2
+        self._windows_that_fitted = 0
+
+    def failed(self, window: Sequence[date], error: AdmobError) -> None:
+        may_be_only_some_days = isinstance(error, RequestFailedError) and len(window) > 1
+        if not may_be_only_some_days:
+            self._give_up(len(window), error)
+            if self._is_newest_first:
+                self._failures_in_a_row += 1
+        if self._failures_in_a_row == MOST_FAILURES_IN_A_ROW or isinstance(error, QuotaError):
+            self._give_up(len(self._days), error)
+        self._is_newest_first = True
+        self._days.sort(reverse=True)
+        self._longest_since_failure = 1
+
+    def _give_up(self, count: int, error: AdmobError) -> None:
+        self.failures |= dict.fromkeys(self._days[:count], error)
+        del self._days[:count]
+
+
+class WindowSizer:
+    """Guesses how many days fit in a reply.
+
+    `known_rows` gives a day's rows as last read, 0 if AdMob's totals show no traffic, and otherwise None.
+    """
+
+    def __init__(self, known_rows: Callable[[date], int | None], stored_sizes: Sequence[int], row_cap: int) -> None:
+        self.aim = max(1, int(FILL * row_cap))
+        self._known_rows = known_rows
+        self._rows_a_day = max(stored_sizes[-7:], default=self.aim)
+        self._most_busy_days = max(1, GROWTH * len(stored_sizes))
+
+    def cut(self, run: Sequence[date]) -> tuple[list[date], int]:
+        """As many of these days as fit, at least one, and about how many rows they have."""
         window: list[date] = []
-        rows = busy = 0
-        for day in days[: self._days]:
-            size = self._rows_a_day if (known := self._known(day)) is None else known
-            busy += known != 0
-            if window and (day != window[-1] + DAY or rows + size > self._aim or busy > self._busy_days):
+        rows = busy_days = 0
+        for day in run:
+            size = self._known_rows(day)
+            if size is None:
+                size = self._rows_a_day
+                busy_days += 1
+            elif size > 0:
+                busy_days += 1
+            if window and (rows + size > self.aim or busy_days > self._most_busy_days):
                 break
             window.append(day)
             rows += size
         return window, rows
 
-    def failed(self, window: Sequence[date]) -> None:
-        self._days, self._busy_days, self._windows = len(window) // 2, 1, 0
+    def too_large(self) -> None:
+        self._most_busy_days = 1
 
-    def succeeded(self, sizes: dict[date, int]) -> None:
-        if busy := [size for day, size in sizes.items() if size or self._known(day) != 0]:
+    def learn(self, sizes: Mapping[date, int]) -> None:
+        busy = [size for day, size in sizes.items() if size > 0 or self._known_rows(day) != 0]
+        if busy:
             self._rows_a_day = max(busy)
-            self._busy_days = max(self._busy_days, GROWTH * len(busy))
-        self._windows += 1
-        if self._windows % WINDOWS_BEFORE_TRYING_LONGER == 0:
-            self._days = min(2 * self._days, self._step)
+            self._most_busy_days = max(self._most_busy_days, GROWTH * len(busy))

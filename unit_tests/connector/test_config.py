@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from source_admob.config import clean as cleaned
 from source_admob.errors import ConfigError
 from source_admob.source import SourceAdmob
 from unit_tests.connector.google import CONFIG, PUBLISHER
@@ -13,7 +14,8 @@ REPORT = {"name": "mine", "report_type": "network", "dimensions": ["APP"], "metr
 
 
 def test_defaults():
-    assert SOURCE.configure(CONFIG) == CONFIG | {
+    assert cleaned(CONFIG) == CONFIG | {
+        "tables": [],
         "more_refresh_tokens": "",
         "additional_credentials": [],
         "publisher_ids": [],
@@ -74,7 +76,7 @@ def test_defaults():
     ],
 )
 def test_everyday_forms(key, written, clean):
-    assert SOURCE.configure(CONFIG | {key: written})[key] == clean
+    assert cleaned(CONFIG | {key: written})[key] == clean
 
 
 @pytest.mark.parametrize(
@@ -116,7 +118,7 @@ def test_everyday_forms(key, written, clean):
 )
 def test_a_bad_value_is_refused_by_its_key(key, written):
     with pytest.raises(ConfigError, match=key):
-        SOURCE.configure(CONFIG | {"start_date": "2026-01-01", key: written})
+        cleaned(CONFIG | {"start_date": "2026-01-01", key: written})
 
 
 @pytest.mark.parametrize(
@@ -149,7 +151,7 @@ def test_a_bad_value_is_refused_by_its_key(key, written):
 def test_a_bad_custom_report_is_refused_by_name(edit, advice):
     report = REPORT | edit
     with pytest.raises(ConfigError, match=advice) as refusal:
-        SOURCE.configure(CONFIG | {"custom_reports": [REPORT | {"name": "earlier"}, report]})
+        cleaned(CONFIG | {"custom_reports": [REPORT | {"name": "earlier"}, report]})
     assert f'"{report["name"]}"' in str(refusal.value)
 
 

@@ -76,6 +76,7 @@ def test_a_record_in_full(connector, google):
         "reporting_time_zone": "Europe/Paris",
         "synced_at": "2026-06-15T11:00:00.000000+00:00",
         "day_row_count": 1,
+        "is_remainder": False,
         **dict.fromkeys(["ad_unit_name", "country", "format", "ad_requests", "matched_requests", "clicks"]),
         **dict.fromkeys(["impression_ctr", "validation_error", "raw_row", "_ab_cdc_deleted_at"]),
     }

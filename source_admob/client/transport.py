@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import requests
 from airbyte_cdk.sources.streams.call_rate import APIBudget, LimiterSession
+from requests.auth import AuthBase
 from requests.exceptions import InvalidSchema, InvalidURL
 from urllib3.exceptions import HTTPError, LocationValueError, ReadTimeoutError
 
@@ -23,12 +24,13 @@ TIMEOUTS_FOR_A_WHOLE_REPLY = 10  # The timeout bounds silence. This bounds a rep
 MOST_PATIENCE = 8  # The timeout doubles each time that it runs out, up to this many times the setting.
 TIMEOUT_CODES = (408, 504)
 
+Decode = Callable[[bytearray], Any]  # Reads the body of an HTTP 200, or raises BrokenReplyError.
+
 
 class Answer(requests.Response):
     """A whole reply, decoded as `value`. Its body, which the manifest's templates see, is a page or an error."""
 
     value: Any = None
-    stream_slice: Any = None
 
 
 class NoAnswerError(requests.RequestException):
@@ -40,24 +42,26 @@ class NoAnswerError(requests.RequestException):
 class Transport(LimiterSession):
     def __init__(self, budget: APIBudget, timeout: float, summary: Summary) -> None:
         super().__init__(api_budget=budget)
-        self._setting = self._timeout = timeout
+        self._first_timeout = self._timeout = timeout
         self._summary = summary
         self.auth = lambda request: request  # Or requests would send a password from ~/.netrc.
 
-    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
-        """The options `headers` and `read` give this attempt's token, and decode the body of an HTTP 200."""
-        read = options.pop("read")
-        request.headers.update(options.pop("headers")())
+    def send(  # type: ignore[override]
+        self, request: requests.PreparedRequest, *, decode: Decode, authenticator: AuthBase | None, **options: Any
+    ) -> Answer:
+        if authenticator:
+            authenticator(request)  # For each attempt, since a token can lapse during a wait.
+        timeout = self._timeout
         # A redirect would carry credentials to an address that nobody checked.
-        options |= {"timeout": (timeout := self._timeout), "stream": True, "allow_redirects": False}
+        options |= {"timeout": timeout, "stream": True, "allow_redirects": False}
         started, outcome = time.monotonic(), "no reply"
         try:
             with super().send(request, **options) as response:
                 body = _body(response, timeout * TIMEOUTS_FOR_A_WHOLE_REPLY)
             outcome = f"HTTP {response.status_code}, {len(body)} bytes"
-            return _answer(response, body, read)
+            return _answer(response, body, decode)
         except (requests.ReadTimeout, ReadTimeoutError):
-            self._timeout = min(2 * timeout, MOST_PATIENCE * self._setting)
+            self._timeout = min(2 * timeout, MOST_PATIENCE * self._first_timeout)
             cause = f"Google was silent for {timeout:g} s (request_timeout_seconds sets the first wait)"
             raise NoAnswerError(cause, timed_out=True) from None
         except (InvalidURL, InvalidSchema, LocationValueError):  # Their text would show a proxy's password.
@@ -71,7 +75,8 @@ class Transport(LimiterSession):
             advice = ". This machine's clock is behind: set it" if "not yet valid" in str(error) else ""
             raise NoAnswerError(f"the connection failed ({error}){advice}") from None
         finally:
-            self._summary.response_seconds.append(seconds := time.monotonic() - started)
+            seconds = time.monotonic() - started
+            self._summary.response_seconds.append(seconds)
             logger.debug("%s %s gave %s in %.3f s", request.method, request.url, outcome, seconds)
 
 
@@ -90,16 +95,17 @@ def _body(response: requests.Response, seconds: float) -> bytearray:
     return body
 
 
-def _answer(response: requests.Response, body: bytearray, read: Callable[[bytearray], Any]) -> Answer:
+def _answer(response: requests.Response, body: bytearray, decode: Decode) -> Answer:
     answer = Answer()
     answer.status_code, answer.headers, answer.url = response.status_code, response.headers, response.url
-    try:
-        answer.value = read(body) if answer.status_code == requests.codes.ok else None
-    except BrokenReplyError as error:
-        if error.code != requests.codes.too_many:
-            raise NoAnswerError(str(error), timed_out=error.code in TIMEOUT_CODES) from None
-        answer.status_code = requests.codes.too_many
-    if answer.value is None:
+    if answer.status_code == requests.codes.ok:
+        try:
+            answer.value = decode(body)
+        except BrokenReplyError as error:
+            if error.code != requests.codes.too_many:
+                raise NoAnswerError(str(error), timed_out=error.code in TIMEOUT_CODES) from None
+            answer.status_code = requests.codes.too_many  # A quota's error can come after the HTTP 200.
+    if answer.status_code != requests.codes.ok:
         answer.value = {"code": answer.status_code, **read_refusal(body)}
     answer.raw = io.BytesIO(msgspec.json.encode(answer.value if isinstance(answer.value, dict) else {}))
     return answer

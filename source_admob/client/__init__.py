@@ -1,0 +1,1 @@
+"""How a request reaches Google: through which login, with which token, and how often it is tried."""

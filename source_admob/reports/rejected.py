@@ -1,0 +1,47 @@
+"""Counts the rows that failed validation. Each account is judged apart, so that a large one can't hide a small one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+from source_admob.errors import ConfigError
+from source_admob.reports.ledger import Day
+from source_admob.reports.places import Reading
+from source_admob.summary import AccountSummary
+
+MAX_REJECTED_PERCENT = 2
+MIN_REJECTED_ROWS = 10
+
+
+@dataclass
+class RejectedRows:
+    rows_read: int = 0
+    strays: int = 0
+    by_day: dict[date, int] = field(default_factory=dict)
+
+    def add_strays(self, count: int) -> None:
+        self.rows_read += count
+        self.strays += count
+
+    def add_day(self, day: date, reading: Reading) -> None:
+        self.rows_read += len(reading.rows)
+        if reading.rejected:
+            self.by_day[day] = reading.rejected
+
+    def report(self, days: Mapping[date, Day], summary: AccountSummary) -> list[date]:
+        """Warns or fails. After a failure it returns the bad days, which must stay open or the next sync would pass."""
+        rejected = self.strays + sum(self.by_day.values())
+        if not rejected:
+            return []
+        # Counted since the first bad day, so that good days dilute the bad ones and the failure ends.
+        first_bad_day = min(self.by_day, default=date.max)
+        rows = max(self.rows_read, sum(entry.places for day, entry in days.items() if day >= first_bad_day))
+        counts = f"{rejected:,} of {rows:,} rows failed validation"
+        if self.by_day:
+            counts += f", from {first_bad_day} on"
+        if rejected < MIN_REJECTED_ROWS or 100 * rejected <= MAX_REJECTED_PERCENT * rows:
+            summary.warn(f"{counts}. They are marked: see their validation_error.")
+            return []
+        cause = f"{counts}, over the limit of {MAX_REJECTED_PERCENT}%. They were sent: see their validation_error."
+        summary.fail(ConfigError(cause))
+        return list(self.by_day)

@@ -1,0 +1,76 @@
+"""Takes over a table that release 0.1.0 may have written.
+
+Its ids were hashes of each row's dimensions, and its state, version 1, didn't say which days were stored. So each day
+up to the upgrade is marked `has_old_ids`. Until such a day is sent whole, each row brings a tombstone for its old id.
+
+A state that Airbyte wiped says no more than that, and Airbyte doesn't tell a source whether it kept the table. So its
+days get those tombstones too, which do no harm to an empty table.
+"""
+
+from collections import Counter
+from datetime import date
+
+from source_admob.reports.calendar import DAY, span
+from source_admob.reports.ledger import AccountLedger, Day, Ledger, Status
+from source_admob.reports.report import Report, Row
+from source_admob.reports.rows import hashed
+
+
+def upgrade(ledger: Ledger, utc_today: date) -> None:
+    # An account's day can be ahead of UTC's, and the clock can have been set back.
+    cursors = [account.cursor for account in ledger.accounts.values() if account.cursor]
+    ledger.old_ids_through = max([utc_today + DAY, *cursors])
+
+
+def after_wipe(utc_today: date) -> Ledger:
+    ledger = Ledger(was_wiped=True)
+    upgrade(ledger, utc_today)
+    return ledger
+
+
+def unknown_day(ledger: Ledger, day: date) -> Day:
+    """The entry for a day that the ledger lacks."""
+    return Day(has_old_ids=ledger.old_ids_through is not None and day <= ledger.old_ids_through)
+
+
+def days_read(ledger: Ledger, account: AccountLedger) -> dict[date, Day]:
+    """Entries for the days that release 0.1.0 read, and that no sync has read since."""
+    if not (ledger.old_ids_through and account.cursor):
+        return {}
+    days = span(account.start_date, min(account.cursor, ledger.old_ids_through))
+    return {day: Day(has_old_ids=True) for day in days if day not in account.days}
+
+
+def may_hold_old_rows(ledger: Ledger, stored: Day) -> bool:
+    """Whether rows under old ids must be reckoned with. After a wipe, the table is far likelier to be empty."""
+    return stored.has_old_ids and not ledger.was_wiped
+
+
+def holds_old_money(ledger: Ledger, stored: Day) -> bool:
+    """Whether old rows may be all that the table has of a day. It isn't so once AdMob has said that it is empty."""
+    return may_hold_old_rows(ledger, stored) and (stored.is_open or stored.status is Status.EXPIRED)
+
+
+def deleted_before(stream: str, account: AccountLedger, first_stored_day: date, lookback_days: int) -> date | None:
+    """Where the user stopped deleting old days from the pipeline's table, if it seems that they did."""
+    if stream == "daily_totals" or not account.cursor:  # The totals are small and hold all revenue: read them again.
+        return None
+    end = min(first_stored_day, account.cursor - lookback_days * DAY)
+    return end if end > account.start_date else None
+
+
+class OldIds:
+    """Works out the old ids of one reply's records."""
+
+    def __init__(self, report: Report) -> None:
+        self._key_columns = report.key_columns
+        self._repeats: Counter[str] = Counter()
+
+    def of(self, record: Row) -> str:
+        """Two rows can have the same values, such as a campaign under its old and new names."""
+        key: str = record["dimension_key"]
+        earlier = self._repeats[key]
+        self._repeats[key] += 1
+        if not earlier:
+            return key
+        return hashed([*(record[name] for name in self._key_columns), earlier])

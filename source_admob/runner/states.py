@@ -1,0 +1,84 @@
+"""Decides what each stream goes on from: its saved state, or nothing."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from airbyte_cdk.models import (
+    AirbyteStateMessage,
+    ConfiguredAirbyteCatalog,
+    ConfiguredAirbyteStream,
+    DestinationSyncMode,
+    SyncMode,
+)
+from airbyte_cdk.sources.streams import NO_CURSOR_STATE_KEY
+
+from source_admob.errors import ConfigError
+from source_admob.reports import version1
+from source_admob.reports.receipts import RECEIPTS_STREAM
+from source_admob.reports.resume import resume
+from source_admob.sync import Sync
+
+NEEDS_START_DATE = (
+    "Its state was wiped by a refresh or a Clear, and with it the first day of its history. Nothing was sent, because "
+    "only the last initial_sync_days would have come back. Set start_date to the first day that you want."
+)
+
+
+def open_ledgers(
+    reports: Collection[str],
+    catalog: ConfiguredAirbyteCatalog,
+    states: list[AirbyteStateMessage],
+    config: Mapping[str, Any],
+    sync: Sync,
+) -> None:
+    """Gives each report in the catalog its ledger, or fails it."""
+    saved = {_name(message): _content(message) for message in _incremental(catalog, states)}
+    today = sync.began.date()
+    for configured in catalog.streams:
+        name = configured.stream.name
+        if name not in reports:
+            continue
+        if saved.get(name) or not _may_have_been_wiped(configured):
+            sync.ledgers[name] = resume(name, saved.get(name, {}), config, today, sync.summary)
+        elif not config["start_date"]:
+            sync.summary.fail(ConfigError(NEEDS_START_DATE), name)
+        elif _removes_records(configured):
+            sync.ledgers[name] = resume(name, {}, config, today, sync.summary)
+        else:
+            sync.ledgers[name] = version1.after_wipe(today)
+
+
+def states_for_the_cdk(
+    reports: Collection[str], catalog: ConfiguredAirbyteCatalog, states: list[AirbyteStateMessage]
+) -> list[AirbyteStateMessage]:
+    """Those of streams that have an ordinary cursor of their own."""
+    return [message for message in _incremental(catalog, states) if _name(message) not in (*reports, RECEIPTS_STREAM)]
+
+
+def _incremental(catalog: ConfiguredAirbyteCatalog, states: list[AirbyteStateMessage]) -> list[AirbyteStateMessage]:
+    """The CDK would resume a full refresh too, which would then send only what changed."""
+    names = {configured.stream.name for configured in catalog.streams if configured.sync_mode is SyncMode.incremental}
+    return [message for message in states if _name(message) in names]
+
+
+def _may_have_been_wiped(configured: ConfiguredAirbyteStream) -> bool:
+    """A first sync has generation 0, and each refresh or Clear raises it. PyAirbyte always sends 1, to overwrite."""
+    return (
+        configured.sync_mode is SyncMode.incremental
+        and configured.destination_sync_mode is not DestinationSyncMode.overwrite
+        and (configured.generation_id or 0) > 0
+    )
+
+
+def _removes_records(configured: ConfiguredAirbyteStream) -> bool:
+    """A Clear removes them too, but looks like a refresh that keeps them."""
+    return configured.minimum_generation_id == configured.generation_id
+
+
+def _name(message: AirbyteStateMessage) -> str:
+    return message.stream.stream_descriptor.name if message.stream else ""
+
+
+def _content(message: AirbyteStateMessage) -> dict[str, Any]:
+    blob = message.stream.stream_state if message.stream else None
+    return {key: value for key, value in vars(blob).items() if key != NO_CURSOR_STATE_KEY} if blob else {}
