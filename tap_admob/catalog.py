@@ -80,7 +80,7 @@ def read_choices(content: Any, streams: Collection[str]) -> dict[str, Choice]:
 
 def _is_selected(entry: _Entry) -> bool:
     root = entry.at()
-    return bool(_first(root.selected, entry.selected, entry.schema.selected, root.selected_by_default))
+    return bool(_first_set(root.selected, entry.selected, entry.schema.selected, root.selected_by_default))
 
 
 def _choice(entry: _Entry) -> Choice:
@@ -89,14 +89,15 @@ def _choice(entry: _Entry) -> Choice:
     method = (method or REPLICATION_INCREMENTAL).upper()
     if method not in (REPLICATION_INCREMENTAL, REPLICATION_FULL_TABLE):
         raise ConfigError(f"{entry.name}: the catalog's replication method must be INCREMENTAL or FULL_TABLE.")
-    columns = {*entry.schema.properties, *(node.breadcrumb[1] for node in entry.metadata if len(node.breadcrumb) == 2)}
-    return Choice(method == REPLICATION_FULL_TABLE, frozenset(name for name in columns if _is_deselected(entry, name)))
+    in_metadata = [node.breadcrumb[1] for node in entry.metadata if len(node.breadcrumb) == 2]
+    deselected = frozenset(name for name in [*entry.schema.properties, *in_metadata] if _is_deselected(entry, name))
+    return Choice(full_table=method == REPLICATION_FULL_TABLE, deselected_columns=deselected)
 
 
 def _is_deselected(entry: _Entry, column: str) -> bool:
     metadata, schema = entry.at("properties", column), entry.schema.properties.get(column, _Schema())
-    return _first(metadata.selected, schema.selected, metadata.selected_by_default) is False
+    return _first_set(metadata.selected, schema.selected, metadata.selected_by_default) is False
 
 
-def _first(*opinions: bool | None) -> bool | None:
-    return next((opinion for opinion in opinions if opinion is not None), None)
+def _first_set(*settings: bool | None) -> bool | None:
+    return next((setting for setting in settings if setting is not None), None)

@@ -13,24 +13,27 @@ from singer_sdk.mapper import SameRecordTransform, StreamMap
 from singer_sdk.singerlib import Metadata, MetadataMapping, Schema, SchemaMessage
 from singer_sdk.singerlib.catalog import REPLICATION_FULL_TABLE
 
+from source_admob.reports.receipts import RECEIPTS_STREAM
 from tap_admob.catalog import Choice
 
 MICRO = Decimal("0.000001")
 LIST_BOOKKEEPING = ("publisher_id", "synced_at")
-AIRBYTE_DELETED, SINGER_DELETED = "_ab_cdc_deleted_at", "_sdc_deleted_at"
+AIRBYTE_DELETED = "_ab_cdc_deleted_at"
+SINGER_DELETED = "_sdc_deleted_at"
 
 
 class AdmobStream(Stream):
-    """`relay` syncs the streams that it is given."""
+    """`relay` is the tap's method that syncs streams."""
 
     def __init__(self, tap: Tap, discovered: AirbyteStream, relay: Callable[[Sequence["AdmobStream"]], None]) -> None:
-        self._discovered, self._relay = discovered, relay
-        self._columns = {_singer_name(name): column for name, column in discovered.json_schema["properties"].items()}
-        super().__init__(
-            tap, Schema.from_dict({**discovered.json_schema, "properties": self._columns}), discovered.name
-        )
-        self._money = [(name, micros) for name in self._columns if (micros := f"{name}_micros") in self._columns]
-        self.is_report = SINGER_DELETED in self._columns
+        self._discovered = discovered
+        self._relay = relay
+        columns = discovered.json_schema.get("properties", {})
+        self._columns = {_singer_name(name): column for name, column in columns.items()}
+        schema = Schema.from_dict({**discovered.json_schema, "properties": self._columns})
+        super().__init__(tap, schema, discovered.name)
+        self._money_columns = [name for name in self._columns if f"{name}_micros" in self._columns]
+        self._is_report = SINGER_DELETED in self._columns
         self.selected_by_default = discovered.json_schema["x-suggested"]
         self.primary_keys = [column for (column,) in discovered.source_defined_primary_key or []]
         if SyncMode.incremental in discovered.supported_sync_modes and discovered.default_cursor_field:
@@ -51,7 +54,7 @@ class AdmobStream(Stream):
         for name, column in self._columns.items():
             node = metadata["properties", name]
             node.selected_by_default = True
-            if name in LIST_BOOKKEEPING or (self.replication_key and not column.get("x-metric")):
+            if self._is_always_sent(name, column):
                 node.inclusion = Metadata.InclusionType.AUTOMATIC
         return metadata
 
@@ -61,9 +64,15 @@ class AdmobStream(Stream):
         return [SameRecordTransform(self.name, self.schema_message().schema, self.primary_keys, None)]
 
     @property
-    def resends(self) -> bool:
+    def has_bookmark(self) -> bool:
         """A report keeps its bookmark under FULL_TABLE too, since that says which rows to withdraw."""
-        return self.is_report and self.replication_method == REPLICATION_FULL_TABLE
+        if self._is_report:
+            return True
+        return self.name != RECEIPTS_STREAM and self.replication_method != REPLICATION_FULL_TABLE
+
+    @property
+    def resends(self) -> bool:
+        return self._is_report and self.replication_method == REPLICATION_FULL_TABLE
 
     def choose(self, choice: Choice | None) -> None:
         """Follow the catalog. Without a choice, the stream is deselected."""
@@ -81,17 +90,19 @@ class AdmobStream(Stream):
     def configured(self) -> ConfiguredAirbyteStream:
         """It has only the selected columns, so that the connector sends its days again when they change."""
         stream = replace(self._discovered, json_schema=self._selected_part(self._discovered.json_schema))
-        mode = SyncMode.incremental if self.replication_key else SyncMode.full_refresh
+        mode = SyncMode.incremental if self.has_bookmark else SyncMode.full_refresh
         return ConfiguredAirbyteStream(stream, mode, DestinationSyncMode.append)
 
     def conform(self, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Make money an exact decimal, and keep the selected columns, by Singer's names. The rest is typed already."""
-        for name, micros_name in self._money:
+        for name in self._money_columns:
+            micros_name = f"{name}_micros"
             for row in rows:
                 if (micros := row.get(micros_name)) is not None:
                     row[name] = MICRO * micros
-        for row in rows if self.is_report else ():
-            row[SINGER_DELETED] = row.pop(AIRBYTE_DELETED)
+        if self._is_report:
+            for row in rows:
+                row[SINGER_DELETED] = row.pop(AIRBYTE_DELETED)
         for name in self._columns:
             if not self.mask["properties", name]:
                 for row in rows:
@@ -103,11 +114,16 @@ class AdmobStream(Stream):
         self._relay([self])
         return ()
 
+    def _is_always_sent(self, name: str, column: dict[str, Any]) -> bool:
+        """Of a report only metrics can be deselected, and of a receipt nothing."""
+        if self._is_report or self.name == RECEIPTS_STREAM:
+            return not column.get("x-metric")
+        return name in LIST_BOOKKEEPING
+
     def _selected_part(self, schema: dict[str, Any]) -> dict[str, Any]:
-        columns = schema["properties"].items()
-        return schema | {
-            "properties": {name: it for name, it in columns if self.mask["properties", _singer_name(name)]}
-        }
+        columns = schema.get("properties", {})
+        selected = {name: columns[name] for name in columns if self.mask["properties", _singer_name(name)]}
+        return schema | {"properties": selected}
 
 
 def _singer_name(column: str) -> str:

@@ -2,9 +2,10 @@
 
 import logging
 import signal
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any, ClassVar
 
 import click
@@ -49,7 +50,9 @@ class TapAdmob(Tap):
         validate_config: bool = True,
     ) -> None:
         warnings.simplefilter("ignore", ExperimentalClassWarning)  # The SDK's command turns such warnings on.
-        written = (config or {}) | (from_environment(self.config_jsonschema["properties"]) if parse_env_config else {})
+        written = dict(config or {})
+        if parse_env_config:
+            written |= from_environment(self.config_jsonschema["properties"])
         if not validate_config:  # Discovery makes no request, and Singer tools run it before the login is set.
             written |= {key: "unset" for key in CREDENTIALS if not written.get(key)}
         self._writer = Writer()
@@ -75,23 +78,25 @@ class TapAdmob(Tap):
         selected = [stream for stream in self._admob_streams if stream.selected]
         for stream in selected:
             self.write_message(stream.schema_message())
-        self.relay(selected)
+        with redirect_stdout(sys.stderr):  # On a 429, the CDK's HttpRequester prints an Airbyte message.
+            self.relay(selected)
 
     def relay(self, streams: Sequence[AdmobStream]) -> None:
         """Write the streams' records and states in the connector's order. If any fails, this raises at the end."""
         by_name = {stream.name: stream for stream in streams}
         catalog = ConfiguredAirbyteCatalog([stream.configured() for stream in streams])
         state = airbyte_state(self._bookmarks, resend=[stream.name for stream in streams if stream.resends])
-        items = SOURCE.read_batches(dict(self.config), catalog, state)
         self._writer.write_state(self._bookmarks)  # Users save the last state, so a sync that moves none sends it too.
         causes = []
         try:
-            for item in items:
+            for item in SOURCE.read_batches(dict(self.config), catalog, state):
                 if isinstance(item, Batch):
                     self._writer.write_records(item.stream_name, by_name[item.stream_name].conform(item.rows))
-                elif item.state and (saved := item.state.stream) and by_name[saved.stream_descriptor.name].is_report:
-                    self._bookmarks[saved.stream_descriptor.name] = vars(saved.stream_state)
-                    self._writer.write_state(self._bookmarks)
+                elif item.state and item.state.stream:
+                    name = item.state.stream.stream_descriptor.name
+                    if by_name[name].has_bookmark:
+                        self._bookmarks[name] = vars(item.state.stream.stream_state)
+                        self._writer.write_state(self._bookmarks)
                 elif item.trace and item.trace.error:
                     causes.append(item.trace.error.message)
         except SyncFailedError as error:
@@ -136,7 +141,10 @@ class TapAdmob(Tap):
         if about:
             cls.print_about(about_format)
             return
-        written = {key: item for path in config if path != "ENV" for key, item in read_config(path).items()}
+        written: dict[str, Any] = {}
+        for path in config:
+            if path != "ENV":
+                written |= read_config(path)
         if discover:
             cls(config=written, parse_env_config="ENV" in config, validate_config=False).run_discovery()
             return

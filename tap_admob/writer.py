@@ -18,22 +18,25 @@ class _Record(Struct, tag="RECORD", gc=False):
 
 
 class Writer(MsgSpecWriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._stdout = sys.stdout  # During a sync, sys.stdout is pointed away from it.
+
     def write_message(self, message: Message) -> None:
         """The SDK's own state is left out: it would replace the connector's with an empty bookmark."""
         if not isinstance(message, StateMessage):
-            _send(self.format_message(message))
+            self._send(self.format_message(message))
 
     def write_state(self, bookmarks: dict[str, Any]) -> None:
-        _send(self.format_message(StateMessage({"bookmarks": bookmarks})))
+        self._send(self.format_message(StateMessage({"bookmarks": bookmarks})))
 
     def write_records(self, stream: str, rows: list[dict[str, Any]]) -> None:
         now = datetime.now(UTC).isoformat(timespec="microseconds")
-        _send(encoder.encode_lines([_Record(stream, row, now) for row in rows]))
+        self._send(encoder.encode_lines([_Record(stream, row, now) for row in rows]))
 
-
-def _send(lines: bytes | bytearray) -> None:
-    try:
-        sys.stdout.buffer.write(lines)
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        raise AdmobError(f"The sync stopped, since stdout can't be written to: {error.strerror}.") from None
+    def _send(self, lines: bytes | bytearray) -> None:
+        try:
+            self._stdout.buffer.write(lines)
+            self._stdout.buffer.flush()
+        except OSError as error:
+            raise AdmobError(f"The sync stopped, since stdout can't be written to: {error.strerror}.") from None

@@ -43,9 +43,7 @@ class AdmobRequester(HttpRequester):
 
     def __post_init__(self, parameters: Mapping[str, Any]) -> None:
         if not isinstance(self.authenticator, DeclarativeOauth2Authenticator):
-            raise ConfigError(
-                "manifest.yaml: AdmobRequester needs an OAuthAuthenticator, with no token updater."
-            )
+            raise ConfigError("manifest.yaml: AdmobRequester needs an OAuthAuthenticator, with no token updater.")
         self.request_options_provider = InterpolatedRequestOptionsProvider(
             request_parameters=self.request_parameters,
             request_headers=self.request_headers,
