@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
 from admob_pipeline import AdmobError
@@ -11,8 +11,8 @@ from admob_pipeline.answers.apps import App, find_app, read_apps
 from admob_pipeline.answers.close.figures import AccountLine, AppLine, Close, NetworkLine
 from admob_pipeline.answers.close.finality import why_not_final
 from admob_pipeline.answers.close.rounding import Amounts, Balance, round_accounts
-from admob_pipeline.answers.days import Days, choose_accounts, mart, placeholders, spans
-from admob_pipeline.answers.marts import require_marts
+from admob_pipeline.answers.days import DETAIL, REVENUE, Days, mart, placeholders, read_days, read_days_in, spans
+from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.money import apportion, rounded
 from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
@@ -46,18 +46,19 @@ def close_month(
 ) -> Close:
     """`apps` are names or ids. With them, the close holds no figure of any other app."""
     require_marts(session, "days", "app_report", "monthly_close", "ad_source_report", "restatements")
-    every_day = choose_accounts(session, publisher_ids)
-    chosen_apps = _choose_apps(session, apps, every_day)
+    account_ids = choose_accounts(session, publisher_ids)
+    chosen_apps = _choose_apps(session, apps, account_ids)
     if chosen_apps:
-        every_day = {app.publisher_id: every_day[app.publisher_id] for app in chosen_apps}
-    days = {account: {day: own[day] for day in month.days() if day in own} for account, own in every_day.items()}
-    scope = Scope(session, month, days, chosen_apps)
+        account_ids = sorted({app.publisher_id for app in chosen_apps})
+    days = read_days_in(session, REVENUE, month, account_ids)
+    scope = Scope(session, month, {account: days.get(account, {}) for account in account_ids}, chosen_apps)
 
     order = "order by currency_code, publisher_id, estimated_earnings_micros desc, app_id"
     rows = scope.query(f"select * from {mart('monthly_close')}", "date_month", order)
     if not rows:
         whose = f" of {' or '.join(app.label for app in chosen_apps)}" if chosen_apps else ""
-        loaded = spans({day for own in every_day.values() for day in own})
+        every_day = read_days(session, REVENUE)
+        loaded = spans({day for account in account_ids for day in every_day[account]})
         raise AdmobError(f"The marts hold no revenue{whose} for {month.first:%Y-%m}. They have {loaded}.")
     rows_by_balance: dict[Balance, list[Row]] = defaultdict(list)
     micros: Counter[Balance] = Counter()
@@ -186,11 +187,13 @@ def _restatements(scope: Scope) -> list[Row]:
 
 
 def _notes(scope: Scope, accounts: list[AccountLine]) -> Iterator[str]:
-    short_days: dict[str, set[date]] = defaultdict(set)
-    select = f"select publisher_id, date_day from {mart('days')}"
-    streams = "stream_name in ('daily_totals', 'mediation_reports')"
-    for row in scope.query(select, "date_day", f"and {streams} and unattributed_micros > 0", all_apps=True):
-        short_days[row["publisher_id"]].add(row["date_day"])
+    detail = read_days_in(scope.session, DETAIL, scope.month, scope.days)
+    short_days = {
+        account: {
+            day.date_day for day in (*days.values(), *detail.get(account, {}).values()) if day.unattributed_micros
+        }
+        for account, days in scope.days.items()
+    }
 
     for line in accounts:
         if line.unattributed:

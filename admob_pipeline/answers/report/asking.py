@@ -125,5 +125,5 @@ def _warnings(seen: Seen, *, is_split: bool) -> Iterator[str]:
         days = spans(seen.unattributed_days)
         yield f'AdMob\'s totals hold {amounts} more than its rows, on {days}. That is included as "{UNATTRIBUTED}".'
     for each in seen.account_days.values():
-        if each.previous and (length := len(each.period.days())) != len(each.previous.days()):
-            yield f"The period has {length} days, and the one before it {len(each.previous.days())}."
+        if each.previous and len(each.period) != len(each.previous):
+            yield f"The period has {len(each.period)} days, and the one before it {len(each.previous)}."

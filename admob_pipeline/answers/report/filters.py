@@ -65,7 +65,7 @@ def _listing(dimension: str, report_type: str) -> dict[str, Any]:
             "name": f"{dimension.lower()}_names",
             "report_type": report_type,
             "dimensions": [dimension, "PLATFORM"] if dimension == "APP" else [dimension],
-            "metrics": ["AD_REQUESTS", "IMPRESSIONS"],
+            "metrics": ["AD_REQUESTS", "ESTIMATED_EARNINGS"],
         }
     )
 

@@ -33,6 +33,7 @@ RATIOS = {
 }
 # One request is offered to several of these, and each counts it.
 OVERLAPPING = ("AD_SOURCE", "AD_SOURCE_INSTANCE")
+VERSIONS = ("APP_VERSION_NAME", "MOBILE_OS_VERSION", "GMA_SDK_VERSION")
 SHORT_NAMES = {
     "DAY": ["DATE"],
     "PUBLISHER": [ACCOUNT],
@@ -86,6 +87,9 @@ def pose(by: Names, metrics: Names, filters: Mapping[str, list[str]], report_typ
     if "APP" in dimensions and "PLATFORM" not in dimensions:
         # It tells namesake apps apart. An app has one platform, so it adds no rows.
         report["dimensions"].append("PLATFORM")
+    if _can_have_earnings(report) and "ESTIMATED_EARNINGS" not in report["metrics"]:
+        # Only a report with earnings gets a remainder, which also has the impressions and clicks that its rows lack.
+        report["metrics"].append("ESTIMATED_EARNINGS")
     return Question(dimensions, wanted, report)
 
 
@@ -104,6 +108,12 @@ def parts_of(metric: str) -> Sequence[str]:
 def split(names: Names) -> list[str]:
     words = names.split(",") if isinstance(names, str) else map(str, names)
     return [word.strip() for word in words if word.strip()]
+
+
+def _can_have_earnings(report: dict[str, Any]) -> bool:
+    """AdMob may refuse them beside a version."""
+    dimensions = [*report["dimensions"], *(condition["dimension"] for condition in report["filters"])]
+    return report["report_type"] != "campaign" and not any(name in VERSIONS for name in dimensions)
 
 
 def _check_sums(by: list[str], report: dict[str, Any]) -> None:

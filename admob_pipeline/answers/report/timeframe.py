@@ -59,13 +59,12 @@ class Timeframe:
 
     def _days(self, today: date, arriving_from: date) -> AccountDays | None:
         if self.first is None:
-            period = Period(today - timedelta(self.recent_days), today - DAY)
+            period = Period.ending(today - DAY, self.recent_days)
         elif self.first <= today:
             period = Period(self.first, min(self.last or today, today))
         else:
             return None
-        length = (period.last - period.first).days + 1
-        offset = relativedelta(months=self.months) if self.months else relativedelta(days=length)
+        offset = relativedelta(months=self.months) if self.months else relativedelta(days=len(period))
         # A month that is still running is compared with the same days of the one before.
         is_running = period.last != self.last
         previous = Period(period.first - offset, period.last - offset if is_running else period.first - DAY)

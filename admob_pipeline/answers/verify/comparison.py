@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import App, plain
-from admob_pipeline.answers.days import Days, spans
+from admob_pipeline.answers.days import REVENUE, Days, read_days_in, spans
 from admob_pipeline.answers.verify import coverage, figures
 from admob_pipeline.answers.verify.export import Export
 from admob_pipeline.answers.verify.figures import ByApp, Stored, Sum, agrees, allowance, total
@@ -24,7 +24,6 @@ class Account:
     """The one that the export is of."""
 
     publisher_id: str
-    days: Days
     apps_by_name: Mapping[str, list[App]]
 
 
@@ -44,12 +43,12 @@ def compare(session: Session, export: Export, grain: Grain | None, account: Acco
     step = figures.rounding_step(export)
     dates = {row.day for row in export.rows if row.day}
     period = coverage.widest_period(dates, grain, options, has_rows=bool(export.rows))
-    days = {day: account.days[day] for day in period.days() if day in account.days}
+    days = read_days_in(session, REVENUE, period, [account.publisher_id]).get(account.publisher_id, {})
     stored = _read_stored(session, export, account, days, options, notes)
     in_file = _by_start(figures.file_sums(export, step, by_app=stored.has_apps), grain)
     if grain and grain.unit is not Unit.DAY:
-        period = coverage.Trimmer(grain, in_file, stored, account.days, step).trim(period, options, notes)
-    groups = coverage.comparable_days(period, grain, account.publisher_id, account.days, notes)
+        period = coverage.Trimmer(grain, in_file, stored, days, step).trim(period, options, notes)
+    groups = coverage.comparable_days(period, grain, account.publisher_id, days, notes)
     if grain:
         starts = {grain.around(day).first for day in period.days()}
         if outside := {day for day in dates if grain.around(day).first not in starts}:

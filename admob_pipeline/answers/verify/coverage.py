@@ -56,13 +56,10 @@ class Trimmer:
             end = self._fitting(closing, [closing.first], lasts)
         trimmed = Period(start.first if start else period.first, end.last if end else period.last)
         if trimmed != period:
-            notes.append(
-                f"The file doesn't say on which days it begins and ends. Its amounts fit {trimmed.first} to"
-                f" {trimmed.last}."
-            )
-        latest = self.days[max(self.days)]
-        if latest.is_arriving and latest.date_day in closing and latest.date_day < trimmed.last:
-            return Period(trimmed.first, latest.date_day)  # The rest of this week or month is yet to come.
+            notes.append(f"The file doesn't say on which days it begins and ends. Its amounts fit {trimmed}.")
+        latest = max(self.days, default=trimmed.last)
+        if closing.first <= latest < trimmed.last and self.days[latest].is_arriving:
+            return Period(trimmed.first, latest)  # The rest of this week or month is yet to come.
         return trimmed
 
     def _fitting(self, span: Period, firsts: Sequence[date], lasts: Sequence[date]) -> Period | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 
-from admob_pipeline.answers.period import Period, parse_month
+from admob_pipeline.answers.period import Period, month_of
 
 
 class Unit(StrEnum):
@@ -22,7 +22,7 @@ class Grain:
     def around(self, day: date) -> Period:
         """The day, week or month that holds this day."""
         if self.unit is Unit.MONTH:
-            return parse_month(f"{day:%Y-%m}")
+            return month_of(day)
         if self.unit is Unit.WEEK:
             first = day - timedelta((day.weekday() - self.first_weekday) % 7)
             return Period(first, first + timedelta(6))

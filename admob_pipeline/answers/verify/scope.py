@@ -7,8 +7,9 @@ from datetime import date
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import App, find_apps, plain
-from admob_pipeline.answers.days import Days
+from admob_pipeline.answers.days import REVENUE, mart
 from admob_pipeline.answers.verify.export import Export
+from admob_pipeline.warehouse import Session
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,25 @@ def chosen_apps(options: Options, apps: Collection[App]) -> list[App]:
     return list(dict.fromkeys(app for wanted in options.apps for app in find_apps(wanted, apps)))
 
 
+def read_currencies(session: Session, accounts: list[str]) -> dict[str, set[str]]:
+    """Those that each account's earnings are known in."""
+    rows = session.query(
+        f"select distinct publisher_id, currency_code, account_currency_code from {mart('days')} where {REVENUE}"
+    )
+    currencies = defaultdict(set)
+    for row in rows:
+        currencies[row["publisher_id"]] |= {row["currency_code"], row["account_currency_code"]}
+    return {account: currencies[account] for account in accounts}
+
+
 def choose_account(
-    export: Export, accounts: Mapping[str, Days], apps: list[App], given: Mapping[str, list[App]], is_filtered: bool
+    export: Export, accounts: Mapping[str, set[str]], apps: list[App], given: Mapping[str, list[App]], is_filtered: bool
 ) -> str:
     """The one whose currency and apps fit the file."""
     fitting = [
         account
-        for account, days in accounts.items()
-        if any(export.currency_code in (day.currency_code, day.account_currency_code) for day in days.values())
-        and (not is_filtered or any(app.publisher_id == account for app in apps))
+        for account, currencies in accounts.items()
+        if export.currency_code in currencies and (not is_filtered or any(app.publisher_id == account for app in apps))
     ] or list(accounts)
     names = set(map(plain, {row.app for row in export.rows if row.app}))
     known = {account: names & set(apps_by_name(account, apps, given)) for account in fitting}

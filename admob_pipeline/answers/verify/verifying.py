@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import read_apps
-from admob_pipeline.answers.days import choose_accounts
-from admob_pipeline.answers.marts import require_marts
+from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.verify import scope
 from admob_pipeline.answers.verify.comparison import Account, compare
 from admob_pipeline.answers.verify.export import earnings_columns, read_export
@@ -50,7 +49,7 @@ def verify(session: Session, path: Path, options: Options) -> Verdict:
 def _attempts(session: Session, path: Path, options: Options, problems: list[str]) -> Iterator[Attempt]:
     """One for each column that may hold earnings and each meaning of the dates. Those that fail add to `problems`."""
     require_marts(session, "days", "app_report")
-    accounts = choose_accounts(session, [options.account] if options.account else [])
+    accounts = scope.read_currencies(session, choose_accounts(session, [options.account] if options.account else []))
     every_app = read_apps(session)
     given = scope.given_names(options, every_app)
     apps = scope.chosen_apps(options, every_app.values())
@@ -63,7 +62,7 @@ def _attempts(session: Session, path: Path, options: Options, problems: list[str
         except AdmobError as error:
             problems.append(str(error))
             continue
-        account = Account(publisher_id, accounts[publisher_id], scope.apps_by_name(publisher_id, apps, given))
+        account = Account(publisher_id, scope.apps_by_name(publisher_id, apps, given))
         guesses = ["which column holds the earnings"] if column.is_guess else []
         if len(export.grains) > 1:
             guesses.append("whether a row is a day, a week or a month")

@@ -6,8 +6,8 @@ from dataclasses import fields
 from typing import Any
 
 from admob_pipeline.answers.apps import App, find_app, read_apps, tell_apart
-from admob_pipeline.answers.days import choose_accounts, mart, placeholders
-from admob_pipeline.answers.marts import require_marts
+from admob_pipeline.answers.days import mart, placeholders
+from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.waterfall import wording
 from admob_pipeline.answers.waterfall.results import (
     AccountPeriod,
@@ -27,7 +27,7 @@ Row = dict[str, Any]
 def waterfall(session: Session, *, account: str | None = None, app: str | None = None) -> Waterfall:
     """With `app`, the lines are those of the mediation groups that serve it, judged on all of a group's traffic."""
     require_marts(session, *MARTS)
-    accounts = list(choose_accounts(session, [account] if account else []))
+    accounts = choose_accounts(session, [account] if account else [])
     approvals = _read(session, "app_approvals", accounts)
     apps = _earning_and_listed_apps(session, approvals)
     chosen = find_app(app, [each for each in apps.values() if each.publisher_id in accounts]) if app else None
