@@ -6,6 +6,8 @@ IMAGE ?= source-admob:dev
 # Programs that the tests run beside this project, each in an environment of its own.
 TOOLS := $(patsubst requirements/%.txt,.envs/%/.ready,$(wildcard requirements/tools/*.txt))
 COMPILE := $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+# The linter and formatter of the dashboard's scripts and styles. npx fetches it on first use.
+BIOME := npx --yes @biomejs/biome@2.6.9
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 # Tests start this project's commands hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
@@ -36,6 +38,7 @@ lint: .envs/dev/.ready
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
+	$(BIOME) ci --error-on-warnings
 	$(DEV)/hadolint Dockerfile
 	ADMOB_DUCKDB_PATH=:memory: DBT_TARGET_PATH=$(CURDIR)/build/sqlfluff \
 		$(DEV)/sqlfluff lint admob_pipeline/dbt/models admob_pipeline/dbt/tests/*.sql

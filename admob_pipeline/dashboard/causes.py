@@ -13,6 +13,7 @@ from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 LATEST_DAYS = 7
 MOST_ANOMALIES = 20
 
+DAYS_MART = "admob__days"
 ANOMALIES_MART = "admob__anomalies"
 ANOMALIES_SQL = f"""
     select {DAY} as on_day, publisher_id, {APP} as app, {CURRENCY} as currency, observed, expected
@@ -45,6 +46,8 @@ def read_explanations(
     days = sorted({*latest, *sorted({row["on_day"] for row in anomalies})[-MOST_ANOMALIES:]})
     own = sorted(anomalies, key=lambda row: -row["on_day"])[:MOST_ANOMALIES]
     questions = [(day, None, None) for day in days] + [(row["on_day"], row["publisher_id"], row["app"]) for row in own]
+    if len({account["currency"] for account in accounts}) < len(accounts):
+        questions += sorted({(row["on_day"], row["publisher_id"], row["publisher_id"]) for row in own} - set(questions))
     return [
         {"on_day": day, "app": app, "is_latest": day in latest}
         | _explained(session, day, account, None if app == account else app)

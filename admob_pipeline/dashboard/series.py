@@ -17,10 +17,11 @@ FEWEST_MEMBERS = 5
 EPOCH = date(1970, 1, 1)
 DAY = "date_day - date '1970-01-01'"
 CURRENCY = "coalesce(currency_code, '')"
-# A rejected row may name no app, but its money still counts.
+# A remainder or a rejected row names no app, and its money counts for its account.
 APP = "coalesce(app_id, publisher_id, '')"
 ACCOUNT = "coalesce(publisher_id, '')"
 NO_APP = "''"
+UNATTRIBUTED = "'unattributed'"
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,13 @@ class Source:
 
     mart: str
     member: tuple[str, ...]
+    """Together these identify a row of the page's table."""
     measures: dict[str, str]
     """Integers. Members are ranked by the first."""
     labels: dict[str, str] = field(default_factory=dict)
+    """Texts that the page names a member by."""
+    has_remainders: bool = True
+    """Whether the mart has the column is_remainder."""
 
 
 def day_number(day: date) -> int:
@@ -39,24 +44,47 @@ def day_number(day: date) -> int:
 
 
 def read_series(session: Session, source: Source, app: str = APP, *, fold: bool = False) -> list[dict[str, Any]]:
-    """With `fold`, each app keeps the same number of its best members, as many as fit in MOST_POINTS.
+    """`app` is the SQL for what the series are divided by: APP, ACCOUNT or NO_APP.
 
-    The others are added into one series whose member is null, so every sum stays whole. Members are ranked by their
-    best row or their average day, whichever is more. None can move by more than its best day, so this keeps those that
-    collapsed, that leapt for a day, or that began last week.
+    With `fold`, each app keeps the same number of its best members, as many as fit in MOST_POINTS. The others are added
+    into one series whose member is null, so no sum changes. What is unattributed is always kept apart.
     """
+    return [
+        {
+            "currency": row["currency"],
+            "app": row["app"],
+            "member": row["member"],
+            "days": row["days"],
+            "labels": {name: row[name] for name in source.labels},
+            "measures": {name: row[name] for name in source.measures},
+        }
+        for row in session.query(_series_sql(source, app, fold=fold))
+    ]
+
+
+def _member_sql(source: Source) -> str:
     member = " || '/' || ".join(f"coalesce(cast({column} as text), '')" for column in source.member)
+    return f"case when is_remainder then {UNATTRIBUTED} else {member} end" if source.has_remainders else member
+
+
+def _series_sql(source: Source, app: str, *, fold: bool) -> str:
+    """Members are ranked by their best row or their average day, whichever is more.
+
+    None can move by more than its best day, so this keeps those that collapsed, leapt for a day, or began last week.
+    """
     columns = "".join(f", {sql} as {name}" for name, sql in (source.measures | source.labels).items())
     labels = "".join(f", max({name}) as {name}" for name in source.labels)
+    kept_labels = "".join(f", kept.{name}" for name in source.labels)
     sums = "".join(f", coalesce(sum({name}), 0) as {name}" for name in source.measures)
     lists = ", ".join(
         f"string_agg(cast({name} as text), ',' order by days) as {name}" for name in ("days", *source.measures)
     )
     ranking = next(iter(source.measures))
     fits = f"place <= {FEWEST_MEMBERS} or (place <= {MOST_MEMBERS} and points <= {MOST_POINTS})"
-    rows = session.query(f"""
+    is_kept = f"{fits} or member = {UNATTRIBUTED}" if fold else "true"
+    return f"""
         with facts as not materialized (
-            select {CURRENCY} as currency, {app} as app, {member} as member, {DAY} as days {columns}
+            select {CURRENCY} as currency, {app} as app, {_member_sql(source)} as member, {DAY} as days {columns}
             from {quote(MARTS_SCHEMA, source.mart)}
         ),
         members as (
@@ -74,7 +102,7 @@ def read_series(session: Session, source: Source, app: str = APP, *, fold: bool 
             select * from (
                 select *, sum(least(day_count, row_count)) over (order by place) as points from ranked
             ) as counted
-            where {fits if fold else "true"}
+            where {is_kept}
         ),
         daily as (
             select currency, app, kept.member, days {sums}
@@ -82,16 +110,10 @@ def read_series(session: Session, source: Source, app: str = APP, *, fold: bool 
             group by currency, app, kept.member, days
         ),
         series as (select currency, app, member, {lists} from daily group by currency, app, member)
-        select series.* {"".join(f", kept.{name}" for name in source.labels)}
+        select series.* {kept_labels}
         from series left join kept using (currency, app, member)
         order by currency, app, place
-    """)
-    return [
-        {name: row[name] for name in ("currency", "app", "member", "days")}
-        | {"labels": {name: row[name] for name in source.labels}}
-        | {"measures": {name: row[name] for name in source.measures}}
-        for row in rows
-    ]
+    """
 
 
 def read_breakdown(session: Session, source: Source, *, has_account_level: bool) -> dict[str, Any]:

@@ -27,6 +27,12 @@ READ_CHART = """() => {
     const { labels, datasets } = Chart.getChart("chart").data;
     return [labels, ...datasets.map(({ label, data }) => [label, [...data]])];
 }"""
+READ_FIT = """nodes => nodes.filter(node => node.checkVisibility()).map(node => {
+    const [box, card] = [node, node.closest(".card")].map(own => own.getBoundingClientRect());
+    const isUnbroken = node.tagName !== "DATA" || box.height < 1.9 * parseFloat(getComputedStyle(node).fontSize);
+    const isLegible = parseFloat(getComputedStyle(node).fontSize) >= 6;
+    return [node.textContent, isUnbroken && isLegible && box.left >= card.left && box.right <= card.right];
+})"""
 PLACE_DAY = """day => {
     const chart = Chart.getChart("chart");
     return chart.scales.x.getPixelForValue(chart.data.labels.indexOf(day));
@@ -111,11 +117,28 @@ class Reader:
         self.page.locator(f"#{section} thead").get_by_role("button", name=heading, exact=True).click()
 
     def download(self, section):
+        return self.named_download(section)[1]
+
+    def named_download(self, section):
+        """The file's name, and its rows."""
         self.page.wait_for_timeout(150)  # Chromium drops downloads that come faster than ten a second.
         with self.page.expect_download() as download:
             self.page.locator(f"#{section}").get_by_role("button", name="Download CSV").click()
         with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
+            return download.value.suggested_filename, list(csv.DictReader(file))
+
+    def on_a_phone(self):
+        self.page.set_viewport_size({"width": 360, "height": 740})
+
+    def on_paper(self):
+        self.page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins.
+        self.page.emulate_media(media="print")
+
+    def cut_off(self, selector):
+        """The texts that break across lines or reach past their card. It is an error if nothing is in sight."""
+        found = self.page.locator(selector).evaluate_all(READ_FIT)
+        assert found, f"No {selector} is in sight."
+        return [text for text, fits in found if not fits]
 
     def top(self):
         """What is said above the filters."""

@@ -13,7 +13,15 @@ from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Sandbox
 from admob_sandbox.google_ads import stand_in_config
 from integration_tests.dashboard.browser import OFFLINE_FLAGS, Reader
-from integration_tests.dashboard.studio import DORMANT_DAYS, RESTATED_DAYS_AGO, YEN, accounts, day, sync
+from integration_tests.dashboard.studio import (
+    DORMANT_DAYS,
+    GOOGLE_ADS_DAYS,
+    RESTATED_DAYS_AGO,
+    YEN,
+    accounts,
+    day,
+    sync,
+)
 from integration_tests.services import command, unavailable
 
 
@@ -32,7 +40,7 @@ def story(studio, tmp_path_factory):
     """Three syncs: one that ends early, one whose mediation report is refused, and after a restatement a clean one."""
     folder = tmp_path_factory.mktemp("dashboard")
     database = folder / "admob.duckdb"
-    ads = stand_in_config(studio)
+    ads = stand_in_config(studio, start_date=str(day(studio, GOOGLE_ADS_DAYS)))
     del ads["customers"][-1]  # The account in yen doesn't advertise.
     sync(studio, database, end_date=str(day(studio, 4)), google_ads=ads | {"end_date": str(day(studio, 10))})
 

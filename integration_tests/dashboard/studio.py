@@ -7,11 +7,12 @@ from datetime import timedelta
 
 import pytest
 
-from admob_sandbox import Account
+from admob_sandbox import Account, google_ads
 from integration_tests.pipeline import running
 
 DOLLARS, EUROS, YEN = "pub-1000000000000001", "pub-1000000000000002", "pub-1000000000000003"
 HISTORY_DAYS, EURO_HISTORY_DAYS, DORMANT_DAYS, RESTATED_DAYS_AGO = 70, 20, 5, 20
+GOOGLE_ADS_DAYS = 110  # As with default settings, it reaches further back than AdMob.
 SCRIPT = "<script>alert(1)</script>"
 MARKUP = '</script><!-- <a href="x"><b>%{y}</b></a> &amp; {{ 1 + 1 }} <img src=x onerror=alert(2)>'
 APP_NAMES = (SCRIPT, MARKUP, "Namesake", "Namesake", "Namesake")
@@ -76,6 +77,17 @@ def written(date):
 def days_ago(sandbox, first, last=1):
     """A range for `totals`, by default up to yesterday."""
     return {"start": sandbox.today() - timedelta(first), "end": sandbox.today() - timedelta(last)}
+
+
+def dollars(micros):
+    """As the page writes them."""
+    return f"${(micros + 5000) // 10_000 / 100:,.2f}"
+
+
+def spent(config, is_counted, start, end):
+    """The stand-in's cost in micros, for the facts that `is_counted` accepts."""
+    costs = google_ads.totals(config, lambda fact: "all" if start <= fact.day <= end and is_counted(fact) else None)
+    return sum(costs.values())
 
 
 def total(sandbox, metric="ESTIMATED_EARNINGS", app=None, **where):

@@ -1,6 +1,7 @@
 """Tracing a dip: changes in money, large movers, a day's causes, the waterfall and restatements."""
 
 import json
+import re
 from collections import Counter
 from datetime import date
 
@@ -8,7 +9,17 @@ import pytest
 
 from admob_pipeline.dashboard import series
 from integration_tests.dashboard.browser import micros
-from integration_tests.dashboard.studio import DOLLARS, SCRIPT, day, days_ago, total, written
+from integration_tests.dashboard.studio import (
+    DOLLARS,
+    SCRIPT,
+    YEN,
+    count_in_dollars,
+    day,
+    days_ago,
+    dollars,
+    total,
+    written,
+)
 from integration_tests.pipeline.running import admob
 
 COUNTRIES = "admob_marts.admob__country_report"
@@ -97,7 +108,7 @@ def test_the_latest_days_have_causes_and_other_days_say_how_to_get_them(dashboar
     dashboard.pick(Period="Last 7 days")
     dashboard.page.locator("#why-days button").last.click()
     assert written(day(studio, 1)) in dashboard.text("why-title")
-    assert f"earned ${(total(studio, **days_ago(studio, 1)) + 5000) // 10_000 / 100:,.2f}" in dashboard.text("why")
+    assert f"earned {dollars(total(studio, **days_ago(studio, 1)))}" in dashboard.text("why")
     labels = [cause["label"] for cause in causes_found(story, day(studio, 1))]
     assert [row["title"] for row in dashboard.rows("why")][:-1] == labels
     assert ("Nothing stands out" in dashboard.text("why")) == (not labels)
@@ -106,8 +117,7 @@ def test_the_latest_days_have_causes_and_other_days_say_how_to_get_them(dashboar
 
     dashboard.pick(Period="Last 30 days", App=studio.apps()[0].app_id)
     assert dashboard.text("why-lead").startswith(f"{SCRIPT} (Android) earned")
-    dashboard.click_day(day(studio, 2))
-    assert dashboard.text("why-lead").startswith(f"All the apps of {DOLLARS} earned")
+    dashboard.pick(App="")
     dashboard.click_day(day(studio, 25))
     assert f"admob explain {day(studio, 25)}" in dashboard.text("why")
 
@@ -154,3 +164,30 @@ def test_what_was_restated_is_listed_old_and_new(dashboard, story, studio):
     dashboard.pick(Period="Last 7 days")
     assert dashboard.rows("restatements") == []
     assert f"Other periods have {len(changed)} restatements" in dashboard.text("restatements")
+
+
+def test_an_app_is_given_its_own_causes_or_the_command_and_never_another_apps(dashboard, story, studio):
+    incident, (fallen, other) = max(studio.incident_days()), studio.apps()[:2]
+    dashboard.pick(App=fallen.app_id)
+    dashboard.click_day(incident)
+    earned = total(studio, app=fallen.app_id, start=incident, end=incident)
+    assert dashboard.text("why-lead").startswith(f"{SCRIPT} (Android) earned {dollars(earned)}")
+
+    dashboard.pick(App=other.app_id)
+    assert dashboard.rows("why") == []
+    assert SCRIPT not in dashboard.text("why")
+    assert "has no causes" in dashboard.text("why-lead")
+    arguments = re.search(r'Run "admob (.*)"', dashboard.text("why-lead"))[1].split()
+    [found] = json.loads(admob(*arguments, "--json", f"--destination={story.database}").stdout)["totals"]
+    assert found["actual_micros"] == total(studio, app=other.app_id, start=incident, end=incident)
+
+
+def test_an_account_is_never_given_another_accounts_causes(copy, dashboard_of, studio):
+    count_in_dollars(copy, YEN)
+    dashboard, incident = dashboard_of(copy), max(studio.incident_days())
+    dashboard.click_day(incident)
+    dashboard.pick(Account=YEN)
+    assert dashboard.rows("why") == []
+    assert f'"admob explain {incident} --account {YEN}"' in dashboard.text("why-lead")
+    dashboard.pick(Account=DOLLARS)
+    assert dashboard.rows("why")[0]["title"] == SCRIPT

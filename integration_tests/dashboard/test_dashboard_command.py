@@ -11,6 +11,8 @@ from admob_pipeline.dashboard import series, write_dashboard
 from admob_pipeline.dashboard.queries import read_marts
 from admob_pipeline.health.runs import recorded_run
 from admob_pipeline.warehouse import MARTS_SCHEMA, Warehouse
+from integration_tests.dashboard.browser import micros
+from integration_tests.dashboard.studio import days_ago, total
 from integration_tests.services import command
 
 
@@ -25,7 +27,7 @@ def copy_marts(source, target):
             psycopg2.extras.execute_values(writing.cursor, f"insert into {table} values %s", rows)
 
 
-def test_postgres_gives_the_same_figures_as_duckdb(copy, postgres_url, monkeypatch, tmp_path):
+def test_postgres_gives_the_same_figures_as_duckdb(copy, postgres_url, monkeypatch, tmp_path, dashboard_of, studio):
     postgres = Warehouse.parse(postgres_url)
     copy_marts(copy, postgres)
     assert read_marts(postgres) == read_marts(copy)
@@ -34,8 +36,8 @@ def test_postgres_gives_the_same_figures_as_duckdb(copy, postgres_url, monkeypat
     assert folded["countries"]["overall"]
     assert folded == read_marts(copy)
 
-    write_dashboard(postgres, tmp_path / "page.html")
-    assert postgres.parameters["password"] not in (tmp_path / "page.html").read_text("utf-8")
+    assert micros(dashboard_of(postgres).total("countries")["Revenue"]) == total(studio, **days_ago(studio, 30))
+    assert postgres.parameters["password"] not in (tmp_path / "changed.html").read_text("utf-8")
 
 
 def test_a_missing_database_is_named_and_not_created(tmp_path):
@@ -49,7 +51,7 @@ def test_a_missing_database_is_named_and_not_created(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("drop schema admob_marts cascade", "Run `admob sync`"),
+        ("drop schema admob_marts cascade", "The marts are missing .* Run `admob sync`"),
         ("delete from admob_marts.admob__app_report", "nothing to show"),
     ],
 )

@@ -88,17 +88,20 @@ def test_a_month_is_called_final_only_when_the_mart_says_so(copy, dashboard_of):
     copy.execute("""
         create or replace table admob_marts.admob__monthly_close as
         select 'pub-1' as publisher_id, 'app' as app_id, 'USD' as currency_code, 1 as estimated_earnings_micros,
-            1 as impressions, 31 as days_in_month, timestamptz '2024-09-01' as frozen_at, *
+            1 as impressions, 0 as month_unattributed_micros, 31 as days_in_month,
+            timestamptz '2024-09-01' as frozen_at, timestamptz '2024-09-03 07:00Z' as can_be_final_at, *
         from (
             values (date '2024-08-01', false, 31, 'read_before_freeze'), ('2024-07-01', true, 31, null),
-                ('2024-05-01', false, 12, 'days_missing'), ('2024-03-01', false, 31, 'no_receipts')
+                ('2024-05-01', false, 12, 'days_missing'), ('2024-03-01', false, 31, 'no_receipts'),
+                ('2024-01-01', false, 31, 'days_young')
         ) as months (date_month, is_final, days_read, not_final_reason)
     """)
     assert {row["title"]: row["Status"] for row in dashboard_of(copy).rows("close")} == {
         "August 2024": "Provisional Not final: some days were last read before AdMob froze it",
-        "July 2024": "Final Read whole after AdMob froze it",
-        "May 2024": "Incomplete Not final: 12 of 31 days were read",
+        "July 2024": "Final Every day was read after AdMob froze it",
+        "May 2024": "Incomplete Not final: 19 days are missing",
         "March 2024": "Unconfirmed Not final: report_days has no receipts for it",
+        "January 2024": "Provisional Not final: its last days are young until 2024-09-03 07:00 UTC",
     }
 
 

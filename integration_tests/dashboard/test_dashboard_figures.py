@@ -8,7 +8,16 @@ import pytest
 
 from admob_sandbox import google_ads
 from integration_tests.dashboard.browser import micros
-from integration_tests.dashboard.studio import EURO_HISTORY_DAYS, EUROS, HISTORY_DAYS, day, days_ago, total, written
+from integration_tests.dashboard.studio import (
+    DOLLARS,
+    EURO_HISTORY_DAYS,
+    EUROS,
+    HISTORY_DAYS,
+    day,
+    days_ago,
+    total,
+    written,
+)
 
 BREAKDOWNS = {"apps": "APP", "ad-units": "AD_UNIT", "ad-sources": "AD_SOURCE", "countries": "COUNTRY"}
 
@@ -24,7 +33,7 @@ def headlines(studio, **where):
     }
 
 
-def test_headlines_compare_the_last_30_whole_days_with_the_same_weekdays_before(dashboard, studio):
+def test_headlines_compare_the_last_30_finished_days_with_the_same_weekdays_before(dashboard, studio):
     now, before = headlines(studio, **days_ago(studio, 30)), headlines(studio, **days_ago(studio, 65, 36))
     for title in now:
         moved = now[title] - before[title] if title == "Match rate" else now[title] / before[title] - 1
@@ -58,7 +67,7 @@ def test_rows_are_named_for_people(dashboard, studio):
 
     first, second, third = studio.apps()[2:]
     namesakes = {row["detail"]: micros(row["Revenue"]) for row in dashboard.rows("apps") if row["title"] == "Namesake"}
-    details = {f"Android · {first.app_id}": first, "iOS": second, f"Android · {third.app_id}": third}
+    details = {"iOS": second} | {f"Android, {DOLLARS}, {app.app_id}": app for app in (first, third)}
     assert namesakes == {text: total(studio, app=app.app_id, **days_ago(studio, 30)) for text, app in details.items()}
 
 
@@ -93,13 +102,13 @@ def test_today_counts_in_a_total_but_never_in_a_change(dashboard, studio):
     dashboard.pick_days(**days_ago(studio, 3, 0))
     revenue, moved = dashboard.headline("Revenue")
     assert micros(revenue) == total(studio, **days_ago(studio, 3, 0))
-    whole_days = total(studio, **days_ago(studio, 3)) / total(studio, **days_ago(studio, 10, 8)) - 1
-    assert [float(moved), float(dashboard.total("countries")["Change %"])] == pytest.approx([whole_days] * 2)
+    finished_days = total(studio, **days_ago(studio, 3)) / total(studio, **days_ago(studio, 10, 8)) - 1
+    assert [float(moved), float(dashboard.total("countries")["Change %"])] == pytest.approx([finished_days] * 2)
     assert "is partial" in dashboard.text("comparison")
 
     dashboard.pick_days(**days_ago(studio, 0, 0))
     assert len(dashboard.headline("Revenue")) == 1
-    assert "no whole day" in dashboard.text("comparison")
+    assert "no finished day" in dashboard.text("comparison")
 
 
 def test_there_is_no_comparison_with_days_before_the_history(dashboard, studio):

@@ -23,6 +23,7 @@ from integration_tests.dashboard.studio import (
 )
 
 DAYS = "admob_marts.admob__days"
+CLOSE = "admob_marts.admob__monthly_close"
 
 
 def test_a_clean_sync_is_healthy_and_says_nothing_of_the_failure_that_it_mended(dashboard, studio):
@@ -148,7 +149,7 @@ def test_apps_that_spend_in_another_currency_stay_in_profit_with_the_reason(copy
         assert (row["Profit"], row["Revenue currency"], row["Cost currency"]) == ("", "USD", "GBP")
         assert (micros(row["Revenue"]), micros(row["Cost"])) == (total(studio, app=app, **days), 7 * 30)
         assert "Currencies differ: earns in USD, spends in GBP" in dashboard.text("profit")
-        assert "Left out" not in dashboard.text("profit")
+        assert "only one source" not in dashboard.text("profit")
     assert micros(dashboard.total("profit")["Revenue"]) == total(studio, **days) - total(studio, app=app, **days)
 
 
@@ -250,3 +251,31 @@ def test_an_accepted_difference_is_not_called_agreement(copy, dashboard_of, stud
     checks = dashboard_of(copy).text("checks")
     assert "AdMob's own reports differ on 1 of" in checks
     assert "Agrees" not in checks
+
+
+def test_a_stream_that_failed_is_not_called_fresh(reader, story):
+    rows = reader.open(story.page_when_behind).all_rows("freshness")
+    assert {row["State"] for row in rows if row["title"] == "mediation_reports"} == {"Failed"}
+    assert {row["State"] for row in rows if row["title"] in ("daily_totals", "google_ads")} == {"Fresh"}
+
+
+def test_an_open_month_says_that_an_account_lacks_days(copy, dashboard_of, studio):
+    month_end = studio.today().replace(day=1) - timedelta(1)
+    last_read = month_end - timedelta(3)
+    count_in_dollars(copy, EUROS)
+    copy.execute(f"""
+        delete from {DAYS} where publisher_id = '{EUROS}';
+        insert into {DAYS} select * replace ('{EUROS}' as publisher_id) from {DAYS}
+        where publisher_id = '{DOLLARS}' and date_day <= '{last_read}';
+        delete from {CLOSE} where date_month <> '{month_end.replace(day=1)}' or publisher_id <> '{DOLLARS}';
+        update {CLOSE} set is_final = false, frozen_at = now() + interval 1 day;
+        insert into {CLOSE} select * replace ('{EUROS}' as publisher_id, null as app_id) from {CLOSE};
+    """)
+    dashboard = dashboard_of(copy)
+    missing = f"Not final: 3 days are missing, as the history ends on {written(last_read)}"
+    assert {row["detail"]: row["Status"] for row in dashboard.rows("close")} == {
+        "": "Incomplete 1 of 2 accounts",
+        DOLLARS: "Open Not final: AdMob can still change it",
+        EUROS: f"Incomplete {missing}",
+    }
+    assert dashboard.download("close")[1]["Reason"] == missing

@@ -3,8 +3,19 @@
 import re
 from collections import Counter
 
+import pytest
+
 from integration_tests.dashboard.browser import micros
-from integration_tests.dashboard.studio import DOLLARS, EUROS, MARKUP, count_in_dollars, day, days_ago, total
+from integration_tests.dashboard.studio import (
+    DOLLARS,
+    EUROS,
+    HISTORY_DAYS,
+    MARKUP,
+    count_in_dollars,
+    day,
+    days_ago,
+    total,
+)
 
 APP_REPORT = "admob_marts.admob__app_report"
 # The average of red, green and blue: of an element's colour, and of the chart's legend and labels.
@@ -57,13 +68,13 @@ def test_a_link_to_what_the_page_lacks_says_so(reader, studio_page, studio):
 
 def test_every_table_downloads_with_all_its_rows_and_exact_amounts(dashboard, studio):
     sections = dashboard.page.eval_on_selector_all("table", "tables => tables.map(own => own.closest('section').id)")
-    assert len(sections) == 15
+    assert len(sections) == 16
     files = {section: dashboard.download(section) for section in sections}
     for section, rows in files.items():
         shown = dashboard.all_rows(section)
         assert len(rows) == len(shown)
         for title in {"Revenue", "Cost", "Change"} & {*rows[0]}:
-            assert [row[title] for row in rows] == [row[title] for row in shown]
+            assert [row[title] or "\N{EN DASH}" for row in rows] == [row[title] for row in shown]
     by_country = studio.totals(by=("COUNTRY",), **days_ago(studio, 30))
     assert {(row["ID"] or None,): micros(row["Revenue"]) for row in files["countries"]} == {
         country: amount for country, amount in by_country.items() if amount
@@ -89,7 +100,7 @@ def test_accounts_of_one_currency_add_up_and_can_be_picked_and_told_apart(copy, 
         copy.execute(f"update admob_marts.google_ads__{mart} set currency_code = 'USD', customer_name = 'Studio'")
     dashboard, days = dashboard_of(copy), days_ago(studio, 30)
     twins = {row["detail"] for row in dashboard.rows("apps") if row["title"] == "Twin"}
-    assert twins == {"Android", f"iOS · {DOLLARS}", f"iOS · {EUROS}"}
+    assert twins == {"Android", f"iOS, {DOLLARS}", f"iOS, {EUROS}"}
     for section in ("campaigns", "ads"):
         rows = dashboard.all_rows(section)
         assert len({re.search(r"Studio \d+-\d+-\d+$", row["detail"])[0] for row in rows}) == 2
@@ -175,8 +186,7 @@ def test_paper_has_every_month_and_every_column(copy, dashboard_of):
     """)
     dashboard = dashboard_of(copy)
     assert [row["title"] for row in dashboard.rows("close")][10:] == ["All the rest"]
-    dashboard.page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins.
-    dashboard.page.emulate_media(media="print")
+    dashboard.on_paper()
     rows = dashboard.rows("close")
     assert len({row["title"] for row in rows} - {"All the rest"}) == len(rows) == 14
     assert sum(micros(row["Revenue"]) for row in rows) == micros(dashboard.total("close")["Revenue"])
@@ -189,3 +199,38 @@ def test_the_page_is_small_and_carries_its_chart_librarys_licence(dashboard, stu
     licences = dashboard.page.text_content("#licences")
     assert f"Chart.js {dashboard.page.evaluate('Chart.version')}" in licences
     assert licences.count("Permission is hereby granted") == 2
+
+
+def test_a_download_says_which_app_account_and_period_it_holds(dashboard, studio):
+    def described(section):
+        name, rows = dashboard.named_download(section)
+        [contents] = {(row["For account"], row["For app"], row["From"], row["To"]) for row in rows}
+        return name, contents
+
+    start, end = str(day(studio, 30)), str(day(studio, 1))
+    assert described("countries") == (
+        f"admob_countries_all-accounts_all-apps_USD_{start}_{end}.csv",
+        ("All accounts", "All apps", start, end),
+    )
+    close_name, close_contents = described("close")
+    assert close_contents[:3] == ("All accounts", "All apps", str(day(studio, HISTORY_DAYS).replace(day=1)))
+
+    app = studio.apps()[3].app_id
+    dashboard.pick(App=app)
+    assert described("countries") == (
+        f"admob_countries_{DOLLARS}_namesake-ios-{app.partition('~')[2]}_USD_{start}_{end}.csv",
+        (DOLLARS, "Namesake (iOS)", start, end),
+    )
+    name, contents = described("close")
+    assert name != close_name
+    assert contents == (DOLLARS, "Namesake (iOS)", *close_contents[2:])
+    assert described("ads")[1] == ("All accounts", "All apps", start, end)
+
+
+@pytest.mark.parametrize("dates", ["from=2026-12-10&to=2026-12-01", "from=2026-02-31&to=2026-12-01", "to=2026-12-01"])
+def test_a_link_with_impossible_dates_shows_only_the_error(reader, studio_page, dates):
+    reader.open(studio_page, f"period=custom&{dates}")
+    assert reader.text("filter-error") == "Pick a From date on or before the To date."
+    assert reader.text("scope") == ""
+    assert "JavaScript" not in reader.page.inner_text("body")
+    assert reader.page.is_hidden("#figures")

@@ -1,0 +1,53 @@
+// Sums the series that series.py wrote.
+
+/** The member under which a series holds revenue that is in AdMob's total for a day, but in none of its rows. */
+export const UNATTRIBUTED = "unattributed";
+
+/** A series is split when it is first shown, as most of a large studio's never are. */
+function parsed(series) {
+  series.parsed ??= {
+    days: JSON.parse(`[${series.days}]`),
+    columns: Object.entries(series.measures).map(([name, text]) => [name, text.split(",")]),
+  };
+  return series.parsed;
+}
+
+/** Sums of measures, by name. One that nothing was added to is zero. */
+export const newSums = () => new Proxy({}, { get: (sums, name) => sums[name] ?? 0n });
+
+export function addUp(parts) {
+  const sums = newSums();
+  for (const part of parts) {
+    for (const name of Object.keys(part)) sums[name] += BigInt(part[name]);
+  }
+  return sums;
+}
+
+export function sumOver(allSeries, { start, end }) {
+  const sums = newSums();
+  for (const { days, columns } of allSeries.map(parsed)) {
+    const first = days.findIndex((day) => day >= start);
+    const last = days.findLastIndex((day) => day <= end);
+    if (first < 0) continue;
+    for (const [name, values] of columns) {
+      sums[name] += values.slice(first, last + 1).reduce((sum, value) => sum + BigInt(value), 0n);
+    }
+  }
+  return sums;
+}
+
+/** The sums of each day of a range, oldest first. */
+export function sumDaily(allSeries, { start, end }) {
+  const daily = Array.from({ length: end - start + 1 }, newSums);
+  for (const { days, columns } of allSeries.map(parsed)) {
+    for (const [name, values] of columns) {
+      days.forEach((day, index) => {
+        if (day >= start && day <= end) daily[day - start][name] += BigInt(values[index]);
+      });
+    }
+  }
+  return daily;
+}
+
+/** The last day on which any of the series has a row. */
+export const lastDayOf = (allSeries) => Math.max(...allSeries.map((series) => parsed(series).days.at(-1)));
