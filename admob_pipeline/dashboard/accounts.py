@@ -30,6 +30,10 @@ def read_accounts(session: Session) -> list[dict[str, Any]]:
     return accounts
 
 
+def share_a_currency(accounts: list[dict[str, Any]]) -> bool:
+    return len({account["currency"] for account in accounts}) < len(accounts)
+
+
 def _read_histories(session: Session, condition: str) -> dict[str, dict[str, list[int]]]:
     """By account. A day that was read and is empty is as loaded as any other."""
     rows = session.query(f"""

@@ -1,63 +1,85 @@
 """Finds the unusual days, and asks `admob explain` about them and the latest ones, since the page can't ask later."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 from admob_pipeline.answers.alerts import unusual_account_days
+from admob_pipeline.answers.days import mart
 from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.answers.money import exact
+from admob_pipeline.dashboard.accounts import share_a_currency
 from admob_pipeline.dashboard.series import APP, CURRENCY, DAY, EPOCH, day_number
-from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
+from admob_pipeline.warehouse import Session
 
 LATEST_DAYS = 7
 MOST_ANOMALIES = 20
 
-DAYS_MART = "admob__days"
-ANOMALIES_MART = "admob__anomalies"
 ANOMALIES_SQL = f"""
     select {DAY} as on_day, publisher_id, {APP} as app, {CURRENCY} as currency, observed, expected
-    from {quote(MARTS_SCHEMA, ANOMALIES_MART)} where measure = 'revenue'
+    from {mart("anomalies")} where measure = 'revenue'
 """
+
+
+@dataclass(frozen=True)
+class Question:
+    """About a day of all accounts, of one, or of one of its apps."""
+
+    on_day: int
+    publisher_id: str | None = None
+    app_id: str | None = None
 
 
 def read_anomalies(session: Session) -> list[dict[str, Any]]:
     """Apps' unusual days, and accounts', whose `app` is the account. By day, and within it the largest first."""
-    found = [*session.query(ANOMALIES_SQL), *_of_accounts(session)]
+    # An ad source that fails can take a third from every app, and make none of them an anomaly.
+    of_accounts = [
+        {
+            "on_day": day_number(day.date_day),
+            "publisher_id": day.publisher_id,
+            "app": day.publisher_id,
+            "currency": day.currency_code,
+            "observed": exact(day.estimated_earnings_micros),
+            "expected": exact(day.usual_earnings_micros),
+        }
+        for day in unusual_account_days(session)
+    ]
+    found = session.query(ANOMALIES_SQL) + of_accounts
     return sorted(found, key=lambda row: (row["on_day"], -abs(row["observed"] - row["expected"]), row["app"]))
-
-
-def _of_accounts(session: Session) -> Iterator[dict[str, Any]]:
-    """An ad source that fails can take a third from every app, and make none of them an anomaly."""
-    for row in unusual_account_days(session):
-        where = {"publisher_id": row.publisher_id, "app": row.publisher_id, "currency": row.currency_code}
-        amounts = {"observed": exact(row.estimated_earnings_micros), "expected": exact(row.usual_earnings_micros)}
-        yield {"on_day": day_number(row.date_day), **where, **amounts}
 
 
 def read_explanations(
     session: Session, accounts: list[dict[str, Any]], anomalies: list[dict[str, Any]]
 ) -> list[dict[str, Any]]:
-    """One for all apps on each of those days, and one for each app or account on its own unusual day."""
-    histories = [account["totals"] for account in accounts]
-    whole_days = {day for history in histories for day in {*history["days"]} - {*history["partial_days"]}}
-    latest = sorted(whole_days)[-LATEST_DAYS:]
+    """For all apps on the latest days and the unusual ones, and for an app or an account on its own unusual days."""
+    latest_days = _finished_days(accounts)[-LATEST_DAYS:]
     # Days are rationed apart from apps, so that one on which every app fell doesn't crowd the others out.
-    days = sorted({*latest, *sorted({row["on_day"] for row in anomalies})[-MOST_ANOMALIES:]})
-    own = sorted(anomalies, key=lambda row: -row["on_day"])[:MOST_ANOMALIES]
-    questions = [(day, None, None) for day in days] + [(row["on_day"], row["publisher_id"], row["app"]) for row in own]
-    if len({account["currency"] for account in accounts}) < len(accounts):
-        questions += sorted({(row["on_day"], row["publisher_id"], row["publisher_id"]) for row in own} - set(questions))
+    unusual_days = sorted({row["on_day"] for row in anomalies})[-MOST_ANOMALIES:]
+    questions = [Question(day) for day in sorted({*latest_days, *unusual_days})]
+    for row in sorted(anomalies, key=lambda row: -row["on_day"])[:MOST_ANOMALIES]:
+        if row["app"] != row["publisher_id"]:
+            questions.append(Question(row["on_day"], row["publisher_id"], row["app"]))
+        # An account that is alone in its currency is answered by the question about all.
+        if share_a_currency(accounts):
+            questions.append(Question(row["on_day"], row["publisher_id"]))
+
+    explainer = Explainer(session)
     return [
-        {"on_day": day, "app": app, "is_latest": day in latest}
-        | _explained(session, day, account, None if app == account else app)
-        for day, account, app in questions
+        _answer(explainer, question) | {"is_latest": question.on_day in latest_days}
+        for question in dict.fromkeys(questions)
     ]
 
 
-def _explained(session: Session, day: int, account: str | None, app: str | None) -> dict[str, Any]:
-    """Micros are text, which a browser reads exactly."""
-    explanation = Explainer(session).day(EPOCH + timedelta(day), account, app)
+def _finished_days(accounts: list[dict[str, Any]]) -> list[int]:
+    """Those that any account has finished, in order."""
+    finished: set[int] = set()
+    for account in accounts:
+        finished |= set(account["totals"]["days"]) - set(account["totals"]["partial_days"])
+    return sorted(finished)
+
+
+def _answer(explainer: Explainer, question: Question) -> dict[str, Any]:
+    explanation = explainer.day(EPOCH + timedelta(question.on_day), question.publisher_id, question.app_id)
     totals = [
         {
             "currency": total.currency_code or "",
@@ -66,6 +88,7 @@ def _explained(session: Session, day: int, account: str | None, app: str | None)
             "norm": str(total.norm_micros),
             "actual": str(total.actual_micros),
             "rest": str(total.rest_micros),
+            "how": total.how,
         }
         for total in explanation.totals
     ]
@@ -76,7 +99,14 @@ def _explained(session: Session, day: int, account: str | None, app: str | None)
             "change": str(cause.change_micros),
             "volume": str(cause.volume_micros),
             "price": str(cause.price_micros),
+            "stands_out": cause.stands_out,
         }
         for cause in explanation.causes
     ]
-    return {"totals": totals, "causes": causes, "notes": explanation.notes}
+    return {
+        "on_day": question.on_day,
+        "app": question.app_id or question.publisher_id,
+        "totals": totals,
+        "causes": causes,
+        "notes": explanation.notes,
+    }

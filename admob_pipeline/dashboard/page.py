@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import msgspec
 
+from admob_pipeline.answers.alerts import REVENUE_CODES
 from admob_pipeline.dashboard.modules import import_map
 from admob_pipeline.health import Health
 from admob_pipeline.health.facts import Run
@@ -39,12 +40,14 @@ def _shown_health(health: Health) -> dict[str, Any]:
     """The page is passed on, so it carries no more of the audit trail than it shows."""
     # The page lists failures by themselves. Airbyte records no runs in the warehouse, and that is no fault.
     left_out = FAILURE_ALERTS if health.runs else ("never_synced",)
+    # Slow declines, which aren't urgent, have their own table and leave the top of the page calm.
+    alerts = [alert for alert in health.alerts if alert.is_urgent and alert.code not in left_out]
     google_ads = [health.google_ads] if health.google_ads else []
     return {
         "checked_at": health.checked_at,
         "max_age_hours": health.max_age_hours,
         "failures": health.failures,
-        "alerts": [alert for alert in health.alerts if alert.is_urgent and alert.code not in left_out],
+        "alerts": [{"message": alert.message, "is_about_revenue": alert.code in REVENUE_CODES} for alert in alerts],
         "freshness": [*health.freshness, *google_ads],
         "runs": [_shown_run(run) for run in health.runs],
         "reconciliation": health.reconciliation,

@@ -5,8 +5,8 @@ from typing import Any
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.days import mart
 from admob_pipeline.answers.marts import require_marts
-from admob_pipeline.dashboard.accounts import read_accounts, read_app_names
-from admob_pipeline.dashboard.answers import read_findings
+from admob_pipeline.dashboard.accounts import read_accounts, read_app_names, share_a_currency
+from admob_pipeline.dashboard.answers import read_declines, read_findings, read_months
 from admob_pipeline.dashboard.causes import read_anomalies, read_explanations
 from admob_pipeline.dashboard.series import APP, CURRENCY, DAY, NO_APP, read_breakdown, read_series
 from admob_pipeline.dashboard.sources import APPS, BREAKDOWNS, PROFIT, SPENDING
@@ -16,7 +16,7 @@ MOST_RESTATEMENTS = 20_000
 
 NEEDED_MARTS = (
     *(source.mart.removeprefix("admob__") for source in (APPS, *BREAKDOWNS.values())),
-    *("days", "monthly_close", "anomalies", "restatements", "waterfall_lines"),
+    *("days", "monthly_close", "norms", "anomalies", "restatements", "waterfall_lines"),
 )
 
 CLOSE_SQL = f"""
@@ -58,11 +58,12 @@ def read_marts(warehouse: Warehouse) -> dict[str, Any]:
 
 
 def _read_admob(session: Session, accounts: list[dict[str, Any]]) -> dict[str, Any]:
-    share_a_currency = len({account["currency"] for account in accounts}) < len(accounts)
+    has_account_level = share_a_currency(accounts)
     anomalies = read_anomalies(session)
     restatements = session.query(f"{RESTATEMENTS_SQL} limit {MOST_RESTATEMENTS + 1}")
     breakdowns = {
-        name: read_breakdown(session, source, has_account_level=share_a_currency) for name, source in BREAKDOWNS.items()
+        name: read_breakdown(session, source, has_account_level=has_account_level)
+        for name, source in BREAKDOWNS.items()
     }
     return {
         "accounts": accounts,
@@ -71,6 +72,8 @@ def _read_admob(session: Session, accounts: list[dict[str, Any]]) -> dict[str, A
         "close": session.query(CLOSE_SQL),
         "anomalies": anomalies,
         "explanations": read_explanations(session, accounts, anomalies),
+        "months": read_months(session),
+        "declines": read_declines(session),
         "findings": read_findings(session),
         "restatements": restatements[:MOST_RESTATEMENTS],
         "has_more_restatements": len(restatements) > MOST_RESTATEMENTS,

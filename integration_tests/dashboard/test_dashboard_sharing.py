@@ -68,7 +68,7 @@ def test_a_link_to_what_the_page_lacks_says_so(reader, studio_page, studio):
 
 def test_every_table_downloads_with_all_its_rows_and_exact_amounts(dashboard, studio):
     sections = dashboard.page.eval_on_selector_all("table", "tables => tables.map(own => own.closest('section').id)")
-    assert len(sections) == 16
+    assert {"why", "month", "apps", "line-types", "close", "restatements", "profit", "ads", "runs"} <= set(sections)
     files = {section: dashboard.download(section) for section in sections}
     for section, rows in files.items():
         shown = dashboard.all_rows(section)

@@ -11,6 +11,7 @@ import { showFindings } from "./sections/findings.js";
 import { showGoogleAds } from "./sections/google_ads.js";
 import { setUpHealth, showHealth } from "./sections/health.js";
 import { showNotices } from "./sections/notices.js";
+import { showOutlook } from "./sections/outlook.js";
 import { showRestatements } from "./sections/restatements.js";
 import { showAbsence, showScope } from "./sections/scope.js";
 import { showSummary } from "./sections/summary.js";
@@ -26,6 +27,7 @@ function show() {
   if (!view.isValid) return;
 
   showAbsence(view);
+  showOutlook(view);
   showFindings(view);
   showClose(view);
   showGoogleAds(view);

@@ -30,6 +30,11 @@ function subjectOf(total, { app, calendar }) {
   return hasAll ? "These apps" : `All the apps of ${listed(total.accounts)}`;
 }
 
+function standingOutSentences(total, causes) {
+  if (!causes.length) return ["Nothing stands out."];
+  return causes[0].stands_out ? [] : [`No part stands out. Overall, ${total.how}. The table has the largest changes.`];
+}
+
 function leadText(day, { explanation, total, causes }, view) {
   if (!explanation) {
     const whose = view.owner === null ? "" : ` of ${appName(view.app ?? view.account)}`;
@@ -42,7 +47,7 @@ function leadText(day, { explanation, total, causes }, view) {
   const weeks = listed(total.compared_with.map((earlier) => dayText(earlier, SHORT_DATE)));
   return [
     `${subjectOf(total, view)} earned ${actual}, against a usual ${norm} (the median of ${weeks}).`,
-    ...(causes.length ? [] : ["Nothing stands out."]),
+    ...standingOutSentences(total, causes),
     ...notes,
   ].join(" ");
 }

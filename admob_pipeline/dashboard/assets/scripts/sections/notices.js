@@ -6,8 +6,6 @@ import { ACCOUNTS, ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "../data/studio.js";
 import { byId, element } from "../parts/elements.js";
 import { capitalized, dayText, listed, momentText } from "../parts/format.js";
 
-const REVENUE_ALERTS = ["revenue_drop", "closed_month_changed", "ad_source_drop", "rate_change"];
-
 function failureLine(failure) {
   const { cause, step, streams, publisher_ids } = failure;
   if (step === "marts") return { text: "The figures on this page may be behind or wrong.", aside: cause };
@@ -49,7 +47,7 @@ function ageLines() {
 
 function alertLines({ isAboutRevenue }) {
   return HEALTH.alerts
-    .filter(({ code }) => REVENUE_ALERTS.includes(code) === isAboutRevenue)
+    .filter((alert) => alert.is_about_revenue === isAboutRevenue)
     .map(({ message }) => ({ text: message }));
 }
 
