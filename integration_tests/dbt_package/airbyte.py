@@ -8,7 +8,7 @@ from integration_tests.connector.harness import Connector
 from integration_tests.google_ads.support import read, stand_in, states
 
 DEDUPED = {"apps", "daily_totals", "campaign", "keyword_view"}
-ADMOB_STREAMS = ["apps", "daily_totals", "mediation_reports", "report_days"]
+ADMOB_STREAMS = ["apps", "ad_units", "mediation_groups", "daily_totals", "mediation_reports", "report_days"]
 METADATA = {
     "_airbyte_raw_id": "string",
     "_airbyte_extracted_at": "date-time",

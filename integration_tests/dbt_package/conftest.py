@@ -14,7 +14,10 @@ DIMENSIONS = ["APP", "AD_UNIT", "AD_SOURCE", "AD_SOURCE_INSTANCE", "COUNTRY"]
 
 @pytest.fixture(scope="session")
 def syncs(tmp_path_factory):
-    """Airbyte's tables after a sync of a past month, and after another that finds a day restated and a day emptied."""
+    """Airbyte's tables after a sync of a past month, and after another that finds a day restated and a day emptied.
+
+    In both, the detail of one day falls short of its total.
+    """
     folder = tmp_path_factory.mktemp("syncs")
     end = (datetime.now(UTC).date() - timedelta(10)).replace(day=1) - timedelta(1)
     days = {"start_date": str(end.replace(day=1)), "end_date": str(end)}
@@ -23,6 +26,8 @@ def syncs(tmp_path_factory):
         def truth(*by):
             return sandbox.totals(by=("DATE", *by), start=end.replace(day=1), end=end)
 
+        short_day = end - timedelta(7)
+        sandbox.shorten_detail(0.1, days=[short_day], dimension="COUNTRY")
         ads = stand_in_config(sandbox, start_date=str(end - timedelta(1)), end_date=str(end))
         admob, google_ads = admob_connection(folder, sandbox.config(**days)), google_ads_connection(folder, ads)
         first, before = {"admob": admob(), "google_ads": google_ads(ads)}, truth("APP", "AD_SOURCE")
@@ -34,6 +39,7 @@ def syncs(tmp_path_factory):
             second={"admob": admob(), "google_ads": google_ads(ads)},
             ads=ads,
             month=end.replace(day=1),
+            short_day=short_day,
             before=before,
             after=truth("APP", "AD_SOURCE"),
             revenue={dimension: truth(dimension) for dimension in DIMENSIONS},

@@ -70,11 +70,35 @@ def test_the_marts_equal_the_sandbox_to_the_micro(built, syncs):
     queries = [
         f"select date_day, {column}, estimated_earnings from {MARTS}.{name}" for name, column in REPORTS.values()
     ]
+
+    def summed(entries):
+        """By day and key, but the short day only by day, since part of it belongs to no key."""
+        sums = Counter()
+        for day, key, micros in entries:
+            sums[str(day), "any" if str(day) == str(syncs.short_day) else key] += micros
+        return sums
+
     for dimension, rows in zip(REPORTS, built.select(queries), strict=True):
-        micros = Counter()
-        for day, key, earnings in rows:
-            micros[day, key] += Decimal(earnings).scaleb(6)
-        assert micros == {(str(day), key): value for (day, key), value in syncs.revenue[dimension].items()}, dimension
+        found = summed((day, key, Decimal(earnings).scaleb(6)) for day, key, earnings in rows)
+        assert found == summed((*key, micros) for key, micros in syncs.revenue[dimension].items()), dimension
+
+
+def test_what_the_detail_lacks_is_unattributed(built, syncs):
+    [(day, name, micros)], close = built.select(
+        [
+            f"select date_day, app_name, estimated_earnings_micros from {MARTS}.admob__country_report"
+            " where is_remainder",
+            f"select distinct month_unattributed_micros from {MARTS}.admob__monthly_close",
+        ]
+    )
+    total = sum(value for key, value in syncs.after.items() if key[0] == syncs.short_day)
+    assert (day, name, close) == (str(syncs.short_day), "Unattributed", [(micros,)])
+    assert int(micros) == pytest.approx(total / 10, abs=10)
+
+
+def test_each_line_that_earned_is_among_the_lines_of_the_mediation_groups(built, syncs):
+    [listed] = built.select([f"select ad_source_instance_id from {MARTS}.admob__mediation_lines"])
+    assert {(line,) for _, line in syncs.revenue["AD_SOURCE_INSTANCE"]} <= set(listed)
 
 
 def test_the_month_is_final_and_its_restatements_are_kept(built, syncs):
