@@ -18,6 +18,7 @@ MARTS = [
     "admob__reconciliation",
     "admob__anomalies",
     "admob__rejected_rows",
+    "admob__norms",
 ]
 ADDITIVE = ["estimated_earnings_micros", "impressions", "clicks", "ad_requests", "matched_requests"]
 COUNTS = ["day_row_count", "day_row_number", "row_count", "total_earnings_micros", "account_earnings_micros"]

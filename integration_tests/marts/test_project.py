@@ -102,7 +102,7 @@ def postgres(new_postgres_database):
 
 
 def test_the_documented_role_reads_marts_made_after_its_grants_and_nothing_else(postgres):
-    assert [len(mart(postgres.reader, name)) for name in MARTS] == [1, 1, 1, 1, 1, 1, 2, 1, 1, 0, 0]
+    assert [len(mart(postgres.reader, name)) for name in MARTS] == [1, 1, 1, 1, 1, 1, 2, 1, 1, 0, 0, 3]
     for statement in ["select * from admob_raw.daily_totals", "delete from admob_marts.admob__app_report"]:
         with pytest.raises(AdmobError, match="permission denied"):
             postgres.reader.execute(statement)

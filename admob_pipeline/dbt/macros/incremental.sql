@@ -61,14 +61,14 @@
 {% macro update_names(kind) -%}
     {% if is_incremental() -%}
     update {{ this }} as built
-    set {{ kind }}_name = latest.display_name{{ ', app_label = latest.label' if kind == 'app' }}
+    set {{ kind }}_name = latest.display_name{{ ', app_label = latest.app_label' if kind == 'app' }}
     from {{ ref('int_admob__names') }} as latest
     where latest.kind = '{{ kind }}'
         and latest.publisher_id = built.publisher_id
         and latest.id = built.{{ kind }}_id
         and (
             latest.display_name is distinct from built.{{ kind }}_name
-            {{ 'or latest.label is distinct from built.app_label' if kind == 'app' }}
+            {{ 'or latest.app_label is distinct from built.app_label' if kind == 'app' }}
         )
     {%- endif %}
 {%- endmacro %}

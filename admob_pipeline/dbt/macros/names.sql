@@ -20,5 +20,5 @@
 {# The columns app_id, app_name and app_label. They need join_names. #}
 {% macro app_columns(relation) -%}
     {{ id_and_name('app', relation) }},
-    {{ name_or_unattributed('app_names.label', relation) }} as app_label
+    {{ name_or_unattributed('app_names.app_label', relation) }} as app_label
 {%- endmacro %}

@@ -10,13 +10,13 @@ anchors:
   - &app_label
     name: app_label
     description: >
-      The app's name, made unique. Where apps share a name it has the platform, as in "Game (iOS)", and then the account.
+      The app's name, made unique. Apps that share one get their platform, as in "Game (iOS)", and then their account.
   - &remainder
     name: is_remainder
     description: >
       The row is a remainder: revenue in AdMob's total for the day that none of its rows holds. Its ids, country and
       format are null, and in a mart its names are "Unattributed".
-  - &unattributed {name: unattributed_micros, description: "The part of the revenue that is a remainder, in millionths."}
+  - &unattributed {name: unattributed_micros, description: "The part of the revenue that is a remainder."}
   - &platform {name: platform, description: Android or iOS.}
   - &unit_id {name: ad_unit_id, description: The ad unit.}
   - &unit_name {name: ad_unit_name, description: The ad unit's name.}
@@ -132,7 +132,7 @@ models:
       {name: standing, description: "loaded (the rows equal the receipt), expired, unconfirmed, deleted or mismatch."},
       {name: is_arriving, description: "It was last read less than four hours after it ended, so data may follow."},
       {name: is_settled, description: It was last read on or after its date plus three days. Until then it is young.},
-      {name: is_final, description: "It is loaded or expired, is settled, and was checked after AdMob froze its month."},
+      {name: is_final, description: "It is loaded or expired, settled, and was checked after its month froze."},
       {name: is_revenue_source, description: The app report and the close take the day from this stream.},
       {name: receipt_status, description: "whole, differs or expired. Null without a receipt."},
       {name: receipt_row_count, description: The rows that the receipt counts.},
@@ -157,7 +157,7 @@ models:
       {name: days_in_month, description: The length of the month.},
       {name: days_read, description: "The account's days that are complete or expired, empty ones too."},
       {name: days_final, description: Those of them that are settled and were checked after the freeze.},
-      {name: days_differing, description: "Days whose receipt says `differs`: they have a remainder or exceed their total."},
+      {name: days_differing, description: "Days with a `differs` receipt: with a remainder, or over their total."},
       {name: days_expired, description: Days over 90 days old for which AdMob gives no rows. Stored rows still count.},
       {name: frozen_at, description: "When AdMob freezes the month: 03:00 Pacific on the 1st of the next."}]
 
@@ -241,7 +241,7 @@ models:
       {name: kind, description: "app, ad_unit, mediation_group, ad_source or ad_source_instance."},
       {name: id, description: Its id.},
       {name: display_name, description: Its latest name.},
-      {name: label, description: An app's app_label. Null for other kinds.}]
+      {name: app_label, description: An app's name made unique. Null for other kinds.}]
 
   - name: int_admob__revenue_history
     description: >

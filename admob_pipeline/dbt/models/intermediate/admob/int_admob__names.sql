@@ -71,5 +71,5 @@ select
         when with_platform = 1 and platform is not null then name_or_id || ' (' || platform || ')'
         when with_account = 1 then name_or_id || ' (' || platform_and_account || ')'
         else name_or_id || ' (' || platform_and_account || ', ' || id || ')'
-    end as label
+    end as app_label
 from counted

@@ -19,7 +19,7 @@ select
     -- An app or ad source may have left every other mart, so its name is remembered too.
     moves.app_id,
     {{ name_or_unattributed('coalesce(app_names.display_name, moves.app_name)', 'moves') }} as app_name,
-    {{ name_or_unattributed('coalesce(app_names.label, moves.app_name, moves.app_id)', 'moves') }} as app_label,
+    {{ name_or_unattributed('coalesce(app_names.app_label, moves.app_name, moves.app_id)', 'moves') }} as app_label,
     moves.ad_source_id,
     {{ name_or_unattributed('coalesce(ad_source_names.display_name, moves.ad_source_name)', 'moves') }}
         as ad_source_name,

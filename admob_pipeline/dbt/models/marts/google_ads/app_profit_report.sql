@@ -36,7 +36,7 @@ labelled as (
         entries.app_id,
         {{ name_or_unattributed('coalesce(app_names.display_name, entries.app_id, entries.app_store_id)', 'entries') }}
             as app_name,
-        {{ name_or_unattributed('coalesce(app_names.label, entries.app_id, entries.app_store_id)', 'entries') }}
+        {{ name_or_unattributed('coalesce(app_names.app_label, entries.app_id, entries.app_store_id)', 'entries') }}
             as app_label,
         entries.is_remainder,
         coalesce(app_names.platform, entries.platform) as platform,
