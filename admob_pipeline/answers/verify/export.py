@@ -24,6 +24,7 @@ from admob_pipeline.answers.verify.grain import Grain, Unit, possible_grains
 from admob_pipeline.answers.verify.table import Table
 
 SAMPLE_LINES = 20
+ZERO = Decimal(0)
 HALF_CENT = Decimal("0.005")
 
 Lines = dict[int, list[str]]
@@ -33,7 +34,7 @@ class Row(NamedTuple):
     day: date | None  # None in an export without that column, as is `app`.
     app: str | None
     amount: Decimal
-    lost: Decimal = Decimal(0)  # How far a spreadsheet may have rounded the amount.
+    lost: Decimal = ZERO  # How far a spreadsheet may have rounded the amount.
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def read_export(
             day=days.get(number),
             app=None if app_index is None else cells[app_index],
             amount=amounts[number],
-            lost=lost.get(written[number], Decimal(0)),
+            lost=lost.get(written[number], ZERO),
         )
         for number, cells in lines.items()
     ]

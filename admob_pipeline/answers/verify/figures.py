@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import cache
 
 from babel.numbers import get_currency_precision
 
@@ -65,11 +64,14 @@ def agrees(in_file: Sum, stored: Sum, step: Decimal) -> bool:
 
 def file_sums(export: Export, step: Decimal, *, by_app: bool) -> dict[date | None, ByApp]:
     """By the date that the file gives."""
-    plain_name = cache(plain)
-    rounding = step / 2 + MICRO
-    sums: dict[date | None, ByApp] = defaultdict(lambda: defaultdict(Sum))
+    groups = defaultdict(list)
     for row in export.rows:
-        sums[row.day][plain_name(row.app or "") if by_app else None] += Sum(row.amount, 1, rounding + row.lost)
+        groups[row.day, row.app].append(row)
+    sums: dict[date | None, ByApp] = defaultdict(lambda: defaultdict(Sum))
+    for (day, app), rows in groups.items():
+        amount = sum((row.amount for row in rows), Decimal(0))
+        rounding = len(rows) * (step / 2 + MICRO) + sum(row.lost for row in rows)
+        sums[day][plain(app or "") if by_app else None] += Sum(amount, len(rows), rounding)
     return sums
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from zipfile import ZipFile
@@ -93,8 +94,10 @@ def _as_text(value: object) -> str:
 
 
 def _cleaned(lines: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Line]:
+    # Most cells repeat, and then share one text in memory.
+    clean = cache(lambda cell: unicodedata.normalize("NFKC", cell).strip())
     for number, written in lines:
-        cells = [unicodedata.normalize("NFKC", cell).strip() for cell in written]
+        cells = [clean(cell) for cell in written]
         if any(cells):
             yield number, cells
 
