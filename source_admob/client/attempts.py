@@ -135,7 +135,7 @@ class Attempts(ErrorHandler, BackoffStrategy):
             raise TooLargeError
 
     def _too_long(self) -> QuotaError:
-        return QuotaError(f"the wait would pass {MAX_WAIT_SECONDS // 60} minutes. {self._cause}", TRANSIENT)
+        return QuotaError(f"the wait would pass {self.quota_waits.limit}. {self._cause}", TRANSIENT)
 
 
 def _retry_after(answer: Answer) -> float | None:

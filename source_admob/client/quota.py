@@ -9,6 +9,7 @@ SHORT_WAIT_SECONDS = 90  # What is left to each later request once that has run 
 class QuotaWaits(threading.local):
     """Each worker's own waits since its last success."""
 
+    limit = f"{MAX_WAIT_SECONDS // 60} minutes"  # For messages.
     seconds: float = 0
 
     def allow(self, wait: float) -> bool:

@@ -31,6 +31,8 @@ class Answer(requests.Response):
     """A whole reply, decoded as `value`. Its body, which the manifest's templates see, is a page or an error."""
 
     value: Any = None
+    as_sent: bytes | bytearray = b""  # The body before it was decoded.
+    seconds: float = 0
 
 
 class NoAnswerError(requests.RequestException):
@@ -59,7 +61,9 @@ class Transport(LimiterSession):
             with super().send(request, **options) as response:
                 body = _body(response, timeout * TIMEOUTS_FOR_A_WHOLE_REPLY)
             outcome = f"HTTP {response.status_code}, {len(body)} bytes"
-            return _answer(response, body, decode)
+            answer = _answer(response, body, decode)
+            answer.as_sent, answer.seconds = body, time.monotonic() - started
+            return answer
         except (requests.ReadTimeout, ReadTimeoutError):
             self._timeout = min(2 * timeout, MOST_PATIENCE * self._first_timeout)
             cause = f"Google was silent for {timeout:g} s (request_timeout_seconds sets the first wait)"

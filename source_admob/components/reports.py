@@ -12,6 +12,7 @@ from airbyte_cdk.sources.declarative.retrievers import Retriever
 from airbyte_cdk.sources.types import StreamSlice
 
 from source_admob.client.logins import Account
+from source_admob.client.transport import Answer
 from source_admob.components.accounts import AccountRetriever
 from source_admob.components.cursor import CursorSettings
 from source_admob.components.extractor import ReportResponse, RowExtractor
@@ -56,28 +57,35 @@ class ReportRetriever(AccountRetriever):
             handover.wait(self.sync.stopped)
 
     def fetch(self, account: Account, query: Query) -> Fetched:
+        return self.flatten(account, query, self.request(account, query).value)
+
+    def request(self, account: Account, query: Query) -> Answer:
         """One request, as the manifest words it."""
         report = query.report
-        asked_currency = "" if report.is_campaign or query.in_account_currency else self.config["currency_code"]
         request = {
             "first_day": query.first_day,
             "last_day": query.last_day,
             "dimensions": [field.name for field in report.dimensions],
             "metrics": [field.name for field in report.metrics],
             "filters": [{"dimension": name, "matchesAny": {"values": list(values)}} for name, values in report.filters],
-            "currency_code": asked_currency,
+            "currency_code": self._asked_currency(query),
             "row_cap": self.row_cap,
         }
         stream_slice = StreamSlice(partition={"publisher_id": account.publisher_id}, cursor_slice=request)
         decode = read_campaign_report if report.is_campaign else read_report
-        reply: Reply = self.requester.ask(stream_slice, decode, can_shrink=query.can_shrink).value
+        answer: Answer = self.requester.ask(stream_slice, decode, can_shrink=query.can_shrink)
+        return answer
 
-        account_columns = _account_columns(account, asked_currency)
+    def flatten(self, account: Account, query: Query, reply: Reply) -> Fetched:
+        account_columns = _account_columns(account, self._asked_currency(query))
         if reply.currency_code not in (None, account_columns["currency_code"]):
             raise AdmobError(f"AdMob answered in {reply.currency_code}, not {account_columns['currency_code']}.")
-        if report.dimensions == self.report.dimensions:  # Totals, and lists of values, would only repeat them.
+        if query.report.dimensions == self.report.dimensions:  # Totals, and lists of values, would only repeat them.
             self._pass_on_warnings(reply, account, query)
         return Fetched(len(reply.rows), self.extractor.extract_records(ReportResponse(reply, query, account_columns)))
+
+    def _asked_currency(self, query: Query) -> str:
+        return "" if query.report.is_campaign or query.in_account_currency else self.config["currency_code"]
 
     def _pass_on_warnings(self, reply: Reply, account: Account, query: Query) -> None:
         for warning in reply.warnings:
