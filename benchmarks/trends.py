@@ -59,16 +59,20 @@ def judge_ordinary_days(explainer: Explainer, studio: Studio) -> Outcomes:
 
 
 def judge_decline(explainer: Explainer, account: str, planted: Planted) -> Outcomes:
-    """It must name what was planted. A decline that stood before the start doesn't count as found."""
+    """It counts as found only if the planted app is named, or the account if it was planted there."""
     app_id, studio = named(account, planted).get("app_id"), planted.studio
     delay = None
     for days in range(7, 22):
         declines = declines_on(explainer.session, studio.day(planted.first + days - 1), [account], explainer.names)
-        if found := [each for each in declines if each.app_id == app_id]:
+        if any(each.app_id == app_id for each in declines):
             delay = days
             yield "`slow_decline`: days until found", delay
-            yield "`slow_decline`: error of its start, days", abs((found[0].began - studio.day(planted.first - 1)).days)
             break
+    declines = declines_on(explainer.session, studio.day(planted.first + 41), [account], explainer.names)
+    for each in declines:
+        if each.app_id == app_id:
+            error = each.began - studio.day(planted.first - 1)
+            yield "`slow_decline`: error of its start after six weeks, days", abs(error.days)
     yield "`slow_decline`: found within 21 days", delay is not None
     yield f"`slow_decline`: found, of those in {planted.measure}", delay is not None
     if planted.size < 0.0125:

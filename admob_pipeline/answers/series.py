@@ -13,7 +13,8 @@ Floats = NDArray[np.float64]
 LEAST_DAYS = 14
 MEDIAN_STEP = 0.954  # The median distance between two values of a standard normal variable.
 LEAST_NOISE = 0.01
-ODD = 2.5  # standard deviations
+NEARBY_DAYS = 11  # Their median passes over a holiday of up to five days.
+ODD = 1.5  # A day is brought back to within this many standard deviations of those nearby.
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def make_series(days: Sequence[date], amounts: Sequence[float]) -> Series:
     values -= weekdays[weekday_of]
 
     noise = max(LEAST_NOISE, float(np.median(np.abs(np.diff(values)))) / MEDIAN_STEP)
-    nearby = np.pad(np.median(sliding_window_view(values, 7), axis=1), 3, mode="edge")
+    nearby = np.pad(np.median(sliding_window_view(values, NEARBY_DAYS), axis=1), NEARBY_DAYS // 2, mode="edge")
     return Series(offsets, np.clip(values, nearby - ODD * noise, nearby + ODD * noise), weekdays, noise)
 
 

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from math import sqrt
+from statistics import median
 
 from admob_pipeline.answers.alerts.finding import Finding
 from admob_pipeline.answers.alerts.spells import Spell, standing_spell
@@ -13,7 +15,8 @@ from admob_pipeline.answers.norms import History, Norm
 LEAST_SHARE_OF_ACCOUNT = 0.02
 LEAST_COUNT = 1000  # of what a rate is a share of
 LEAST_DEVIATIONS = 5  # from the count that the usual rate would give, were it left to chance
-MOST_UNATTRIBUTED = 0.1  # With more of the account's revenue unattributed, apps lack impressions and clicks too.
+LEAST_TIMES_HABIT = 8  # times the app's median distance from its norm on other days
+MOST_UNATTRIBUTED = 0.03  # With more of the account's revenue unattributed, apps lack impressions and clicks too.
 
 Counts = tuple[int, int]  # A rate's numerator and denominator.
 
@@ -60,9 +63,9 @@ def rate_changes(history: History, names: Names) -> Iterator[Finding]:
         for app_id, rows in history.apps.items()
     }
     for rate in RATES:
-        by_first_day = defaultdict(dict)
+        by_first_day: dict[date, dict[str, Spell]] = defaultdict(dict)
         for app_id, rows in judged.items():
-            if spell := standing_spell([row for row in rows if _has_changed(rate, row)], history.latest.date_day):
+            if spell := standing_spell(_changed_days(rate, rows), history.latest.date_day):
                 by_first_day[spell.began][names.app(app_id)] = spell
         for began, spells in sorted(by_first_day.items()):
             sentences = [_sentence(rate, name, spell) for name, spell in sorted(spells.items())]
@@ -80,14 +83,23 @@ def _can_be_judged(app: Norm, account: Norm) -> bool:
     )
 
 
-def _has_changed(rate: Rate, row: Norm) -> bool:
-    count, out_of = rate.counts(row)
-    usual_count, usual_out_of = rate.usual_counts(row)
-    if min(out_of, usual_out_of) < LEAST_COUNT:
-        return False
-    expected = out_of * usual_count / usual_out_of
-    is_beyond = count >= rate.factor * expected if rate.factor > 1 else count <= rate.factor * expected
-    return is_beyond and abs(count - expected) >= LEAST_DEVIATIONS * sqrt(max(count, expected, 1))
+def _changed_days(rate: Rate, rows: list[Norm]) -> list[Norm]:
+    """A rate that swings widely by habit must move further."""
+    beyond, other_distances = [], []
+    for row in rows:
+        count, out_of = rate.counts(row)
+        usual_count, usual_out_of = rate.usual_counts(row)
+        if min(out_of, usual_out_of) < LEAST_COUNT:
+            continue
+        expected = max(out_of * usual_count / usual_out_of, 1)
+        distance = abs(count / expected - 1)
+        is_beyond = count >= rate.factor * expected if rate.factor > 1 else count <= rate.factor * expected
+        if is_beyond and abs(count - expected) >= LEAST_DEVIATIONS * sqrt(max(count, expected)):
+            beyond.append((row, distance))
+        else:
+            other_distances.append(distance)
+    least = LEAST_TIMES_HABIT * median(other_distances or [0])
+    return [row for row, distance in beyond if distance >= least]
 
 
 def _sentence(rate: Rate, name: str, spell: Spell) -> str:
