@@ -25,7 +25,7 @@ def load_config(path: Path = DEFAULT_CONFIG, overrides: Mapping[str, Any] | None
     Only the default file may be missing: any other path was typed by the user, who expects it to be read.
     `overrides` holds a command's own settings, which replace both the file's and the environment's.
     """
-    variables = _from_environment()
+    variables = settings_in_environment()
     is_optional = path == DEFAULT_CONFIG and any(key in variables for key in CREDENTIALS)
     written = {} if is_optional and not os.path.lexists(path) else read_config_file(path)
     lacking = {key: value for key, value in variables.items() if _is_blank(written.get(key))}
@@ -42,7 +42,7 @@ def read_config_file(path: Path) -> dict[str, Any]:
     return read_config(expand_home(path))
 
 
-def _from_environment() -> dict[str, str]:
+def settings_in_environment() -> dict[str, str]:
     """Each key's variable is its name in capitals, as in ADMOB_START_DATE. An empty one counts as unset."""
     settings = {}
     for variable, value in os.environ.items():

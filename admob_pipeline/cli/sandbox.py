@@ -15,15 +15,14 @@ from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.saved import logins_in
 from admob_sandbox import Account, Sandbox
 
+SANDBOX_CONFIG = Path("secrets/sandbox.json")
 TOKEN_PREFIX = "1//sandbox-"
 LOGIN_KEYS = ("refresh_token", "additional_credentials", "more_refresh_tokens")
 FIRST_PUBLISHER_NUMBER = 1_000_000_000_000_001
 
 
 def sandbox(
-    config: Annotated[Path, typer.Option(metavar="FILE", help="Where to write a config for the sandbox.")] = Path(
-        "secrets/sandbox.json"
-    ),
+    config: Annotated[Path, typer.Option(metavar="FILE", help="Where to write a config for it.")] = SANDBOX_CONFIG,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 0,
     accounts: Annotated[int, typer.Option(min=1, max=50, help="How many accounts, each with its own login.")] = 1,
     rows_per_day: Annotated[int, typer.Option(min=1, max=500_000, help="Rows of the mediation report.")] = 200,

@@ -11,8 +11,10 @@ from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.login.saved import text_of
 from source_admob.config import is_loopback, read_json
 
-GOOGLE_CONSENT, GOOGLE_TOKEN_URL = "https://accounts.google.com/", "https://oauth2.googleapis.com/token"
-LOCAL_REDIRECT = re.compile(r"http://(localhost|127\.0\.0\.1):([1-9]\d*)(/.*)?")
+GOOGLE_CONSENT = "https://accounts.google.com/"
+GOOGLE_TOKEN_URL = "https://oauth2.googleapis.com/token"
+LOCAL_REDIRECT = re.compile(r"http://(localhost|127\.0\.0\.1):(?P<port>[1-9]\d*)(/.*)?")
+HIGHEST_PORT = 65535
 MAKE_A_CLIENT = (
     "At https://console.cloud.google.com/apis/credentials, create an OAuth client ID of the type Desktop app, "
     "and download its JSON."
@@ -30,31 +32,55 @@ class Client:
 
 
 def read_client(path: Path) -> Client:
-    match content := read_json(expand_home(path), "OAuth client"):
+    content = read_json(expand_home(path), "OAuth client")
+    settings = _client_settings(content, path)
+    auth_uri, token_uri = _servers(settings, path)
+    return Client(
+        client_id=text_of(settings, "client_id"),
+        client_secret=text_of(settings, "client_secret"),
+        auth_uri=auth_uri,
+        token_uri=token_uri,
+        redirect_uri=_local_redirect(settings, path) if "web" in content else "",
+    )
+
+
+def _client_settings(content: Any, path: Path) -> dict[str, Any]:
+    match content:
         case {"installed": dict(settings)} | {"web": dict(settings)} if text_of(settings, "client_id"):
-            auth_uri, token_uri = text_of(settings, "auth_uri"), text_of(settings, "token_uri")
+            if not text_of(settings, "client_secret"):
+                raise AdmobError(f"{path} has no client_secret. {MAKE_A_CLIENT}")
+            return settings
         case {"type": "service_account"}:
             raise AdmobError(f"{path} is a service-account key, and AdMob needs a person's login. {MAKE_A_CLIENT}")
         case _:
             raise AdmobError(f"{path} is not an OAuth client file. {MAKE_A_CLIENT}")
-    if not text_of(settings, "client_secret"):
-        raise AdmobError(f"{path} has no client_secret. {MAKE_A_CLIENT}")
-    # Older files name the token endpoint by its former address.
+
+
+def _servers(settings: Mapping[str, Any], path: Path) -> tuple[str, str]:
+    """The addresses for consent and for tokens."""
+    auth_uri, token_uri = text_of(settings, "auth_uri"), text_of(settings, "token_uri")
+    # Older files name Google's token endpoint by its former address.
     if auth_uri.startswith(GOOGLE_CONSENT) and token_uri.startswith((GOOGLE_CONSENT, GOOGLE_TOKEN_URL)):
-        token_uri = GOOGLE_TOKEN_URL
-    elif not (is_loopback(auth_uri) and is_loopback(token_uri)):
-        raise AdmobError(
-            f"auth_uri and token_uri in {path} must both be Google's, or both on this machine. Download the file again."
-        )
-    registered = settings.get("redirect_uris") if "web" in content else None
-    local = (LOCAL_REDIRECT.fullmatch(str(uri)) for uri in (registered if isinstance(registered, list) else []))
-    redirect_uri = next((match[0] for match in local if match and int(match[2]) < 2**16), "")
-    if "web" in content and not redirect_uri:
-        raise AdmobError(
-            f"{path} is a web client that can't send the browser back to this machine. Add a redirect URI such as "
-            f"http://localhost:8080/ to it and download it again, or use a desktop client. {MAKE_A_CLIENT}"
-        )
-    return Client(text_of(settings, "client_id"), text_of(settings, "client_secret"), auth_uri, token_uri, redirect_uri)
+        return auth_uri, GOOGLE_TOKEN_URL
+    if is_loopback(auth_uri) and is_loopback(token_uri):
+        return auth_uri, token_uri
+    raise AdmobError(
+        f"auth_uri and token_uri in {path} must both be Google's, or both on this machine. Download the file again."
+    )
+
+
+def _local_redirect(settings: Mapping[str, Any], path: Path) -> str:
+    """The first of a web client's registered addresses that is on this machine."""
+    registered = settings.get("redirect_uris")
+    if isinstance(registered, list):
+        for uri in map(str, registered):
+            match = LOCAL_REDIRECT.fullmatch(uri)
+            if match and int(match["port"]) <= HIGHEST_PORT:
+                return uri
+    raise AdmobError(
+        f"{path} is a web client that can't send the browser back to this machine. Add a redirect URI such as "
+        f"http://localhost:8080/ to it and download it again, or use a desktop client. {MAKE_A_CLIENT}"
+    )
 
 
 def with_endpoints(config: Mapping[str, Any], client: Client, *, has_logins: bool) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import webbrowser
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -36,7 +35,7 @@ def ask_consent(client: Client, *, open_browser: bool, say: Callable[..., None])
         url, _ = flow.authorization_url(state=state, access_type="offline", prompt="select_account consent")
         say("Open this address in a browser, and sign in as a user of the AdMob account:", "", url, "")
         say("A browser on another machine ends on a page that can't load. Paste that page's address here.")
-        answer = redirect.wait(lambda: open_browser and webbrowser.open(url), say)
+        answer = redirect.wait(url if open_browser else None, say)
 
     if answer.get("error") == "access_denied":
         raise AdmobError(

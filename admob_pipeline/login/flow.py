@@ -2,73 +2,66 @@
 
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.config import read_config_file
+from admob_pipeline.config import VARIABLE_PREFIX, read_config_file, settings_in_environment
 from admob_pipeline.login import google, saved
 from admob_pipeline.login.client import Client, read_client, with_endpoints
 from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.consent import ask_consent
 
+Say = Callable[..., None]
 
-def log_in(client_path: Path, config_path: Path, *, open_browser: bool, say: Callable[..., None]) -> None:
+
+@dataclass
+class EarlierLogins:
+    """What came of trying the logins that the config had."""
+
+    kept: dict[str, saved.Login] = field(default_factory=dict)
+    accounts: list[google.Account] = field(default_factory=list)
+    all_named_an_account: bool = True
+
+
+def log_in(client_path: Path, config_path: Path, *, open_browser: bool, say: Say) -> None:
+    """Works on the file alone, so that no secret from the environment is ever written to it."""
     client = read_client(client_path)
+    keys_in_environment = list(settings_in_environment())
     _starting_config(config_path, client)  # A fault in it should be found before the user goes to any trouble.
     tokens = ask_consent(client, open_browser=open_browser, say=say)
     config, settings = _starting_config(config_path, client)  # Consent can take minutes, and the file may change.
 
-    if not (found := google.list_accounts(settings["api_url"], tokens["access_token"])):
+    found = google.list_accounts(settings["api_url"], tokens["access_token"])
+    if not found:
         raise AdmobError("This Google user has no AdMob account. Log in again as the user of https://admob.google.com.")
     for account in found:
         say(f"Found AdMob account {account.publisher_id} ({account.currency_code}, {account.reporting_time_zone}).")
 
-    new = {"client_id": client.client_id, "client_secret": client.client_secret}
-    new["refresh_token"], logins = tokens["refresh_token"], saved.logins_in(config)
-    for login in logins.values():
-        if login["client_id"] == client.client_id:  # Its old secret may have been withdrawn.
-            login["client_secret"] = client.client_secret
-    answers = _try_logins(logins, settings, say)
-    others = [login for login in logins.values() if login != new]
-    config = saved.with_logins(config, [*others, new] if "refresh_token" in logins else [new, *others])
-    known = {account.publisher_id: account.currency_code for accounts in [*answers, found] for account in accounts}
-
-    # Add the new account, and never stop syncing one that was synced before.
-    if not settings["publisher_ids"] and not all(answers):
-        say(
-            "publisher_ids stays unset, because an earlier login couldn't name its account. "
-            "Each sync reads what the logins list, and fails if an account that it read before is missing."
-        )
-    else:
-        ids = list(dict.fromkeys([*(settings["publisher_ids"] or known), *(each.publisher_id for each in found)]))
-        config |= {"publisher_ids": ids} if ids != settings["publisher_ids"] else {}
-        say(f"Accounts to sync: {', '.join(ids)}.")
-        if not all(answers) and (lost := ", ".join(each for each in ids if each not in known)):
-            say(f"Warning: no working login lists {lost}. Run the login again as one of its users.")
-        known = {each: known[each] for each in ids if each in known}
+    earlier = _try_logins(saved.logins_in(config), client, settings, say)
+    config = saved.with_logins(config, _with_new_login(earlier.kept, client, tokens["refresh_token"]))
+    publisher_ids = _accounts_to_sync(settings["publisher_ids"], earlier, found, say)
+    if publisher_ids != settings["publisher_ids"]:
+        config["publisher_ids"] = publisher_ids
     write_config(config_path, config)
 
-    if len(currencies := sorted(set(known.values()))) > 1 and not settings["currency_code"]:
-        say(
-            f"These accounts report in {' and '.join(currencies)}, which are never added together. For one total, put "
-            f'"currency_code": "{next(iter(known.values()))}" in the config before the first sync, and AdMob converts. '
-            "Setting it later takes one `admob sync --refresh`."
-        )
-    if (lifetime := str(tokens.get("refresh_token_expires_in"))).isdecimal():
-        end = datetime.now(UTC) + timedelta(seconds=int(lifetime))
-        say(
-            f"Warning: this login will stop working on {end:%Y-%m-%d at %H:%M} UTC, as logins do while the OAuth app "
-            "is in Testing. Choose Publish app at https://console.cloud.google.com/auth/audience, then log in again."
-        )
-    next_step = shlex.join(["admob", "sync", "--config", str(config_path)])
-    say(f"Saved the login in {config_path}, which only you can read. Next: {next_step}")
+    if not settings["currency_code"]:
+        known = [*earlier.accounts, *found]
+        _advise_on_currencies([each for each in known if not publisher_ids or each.publisher_id in publisher_ids], say)
+    _warn_of_expiry(tokens, say)
+    if overridden := [VARIABLE_PREFIX + key.upper() for key in keys_in_environment if config.get(key)]:
+        say(f"Warning: this file's settings take the place of {', '.join(overridden)}, which you have set.")
+    say(
+        f"Saved the login in {config_path}, which only you can read. Check that a sync will work, and then run one:",
+        *(f"  {shlex.join(['admob', name, '--config', str(config_path)])}" for name in ("doctor", "sync")),
+    )
 
 
 def _starting_config(path: Path, client: Client) -> tuple[dict[str, Any], dict[str, Any]]:
-    """As written, with the client's servers, and as the connector understands it."""
+    """The config in two forms: as written but with the client's servers, and as the connector understands it."""
     try:
         config = read_config_file(path) if os.path.exists(expand_home(path)) else {}  # noqa: PTH110 - it never raises
         if "installed" in config or "web" in config or "private_key" in config:
@@ -83,16 +76,66 @@ def _starting_config(path: Path, client: Client) -> tuple[dict[str, Any], dict[s
     return config, settings
 
 
-def _try_logins(logins: dict[str, saved.Login], settings: dict[str, Any], say: Callable[..., None]) -> list[list[Any]]:
-    """The accounts that each lists. The dead ones are removed."""
-    answers: dict[str, list[google.Account]] = {place: [] for place in logins}
-    for place in answers:
+def _try_logins(logins: dict[str, saved.Login], client: Client, settings: dict[str, Any], say: Say) -> EarlierLogins:
+    """A login is dropped only if Google says that it is dead."""
+    earlier = EarlierLogins()
+    for place, login in logins.items():
+        if login["client_id"] == client.client_id:  # Its old secret may have been withdrawn.
+            login["client_secret"] = client.client_secret
+        accounts = []
+        earlier.kept[place] = login
         try:
-            access_token = google.refresh(settings["token_url"], logins[place])
-            answers[place] = google.list_accounts(settings["api_url"], access_token)
+            accounts = google.list_accounts(settings["api_url"], google.refresh(settings["token_url"], login))
         except google.DeadLoginError as error:
-            del logins[place]
+            del earlier.kept[place]
             say(f"Removing the login at {place}. {error}")
         except AdmobError as error:
             say(f"Warning: keeping the login at {place}, which doesn't work just now. {error}")
-    return list(answers.values())
+        earlier.accounts += accounts
+        if not accounts:
+            earlier.all_named_an_account = False
+    return earlier
+
+
+def _with_new_login(kept: dict[str, saved.Login], client: Client, refresh_token: str) -> list[saved.Login]:
+    """The new login goes last, unless the first place is free."""
+    new = {"client_id": client.client_id, "client_secret": client.client_secret, "refresh_token": refresh_token}
+    others = [login for login in kept.values() if login != new]
+    return [*others, new] if saved.FIRST in kept else [new, *others]
+
+
+def _accounts_to_sync(chosen: list[str], earlier: EarlierLogins, found: list[google.Account], say: Say) -> list[str]:
+    """The new `publisher_ids`. It gains the new account, and loses none that was synced before."""
+    if not chosen and not earlier.all_named_an_account:
+        say(
+            "publisher_ids stays unset, because an earlier login couldn't name its account. "
+            "Each sync reads what the logins list, and fails if an account that it read before is missing."
+        )
+        return []
+    listed_before = [account.publisher_id for account in earlier.accounts]
+    listed_now = [account.publisher_id for account in found]
+    publisher_ids = list(dict.fromkeys((chosen or listed_before) + listed_now))
+    say(f"Accounts to sync: {', '.join(publisher_ids)}.")
+    unlisted = [each for each in publisher_ids if each not in listed_before + listed_now]
+    if unlisted and not earlier.all_named_an_account:
+        say(f"Warning: no working login lists {', '.join(unlisted)}. Run the login again as one of its users.")
+    return publisher_ids
+
+
+def _advise_on_currencies(accounts: list[google.Account], say: Say) -> None:
+    currencies = sorted({account.currency_code for account in accounts})
+    if len(currencies) > 1:
+        say(
+            f"These accounts report in {' and '.join(currencies)}, which are never added together. For one total, put "
+            f'"currency_code": "{accounts[0].currency_code}" in the config, and AdMob converts.'
+        )
+
+
+def _warn_of_expiry(tokens: Mapping[str, Any], say: Say) -> None:
+    seconds = str(tokens.get("refresh_token_expires_in"))
+    if seconds.isdecimal():
+        end = datetime.now(UTC) + timedelta(seconds=int(seconds))
+        say(
+            f"Warning: this login will stop working on {end:%Y-%m-%d at %H:%M} UTC, as logins do while the OAuth app "
+            "is in Testing. Choose Publish app at https://console.cloud.google.com/auth/audience, then log in again."
+        )

@@ -61,7 +61,8 @@ def refresh(token_url: str, login: Login) -> str:
             credentials.refresh(partial(Request(session), timeout=TIMEOUT_SECONDS, allow_redirects=False))
         except exceptions.TransportError as error:
             raise unreachable(token_url, error) from None
-        except (exceptions.RefreshError, TypeError, ValueError, AttributeError):  # The rest, if the reply isn't JSON.
+        # google-auth raises the last three when the reply isn't JSON.
+        except (exceptions.RefreshError, TypeError, ValueError, AttributeError):
             code = _body(replies[-1]).get("error") if replies else "no client"
             if code == "invalid_grant":
                 raise DeadLoginError("It was revoked or has expired.") from None

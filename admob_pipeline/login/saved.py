@@ -7,6 +7,8 @@ from typing import Any
 
 from source_admob.config import CREDENTIALS, clean
 
+# Where a config has its first login, and its further ones.
+FIRST = "refresh_token"
 FURTHER = "additional_credentials"
 
 Login = dict[str, str]  # Each of CREDENTIALS.
@@ -19,37 +21,45 @@ def text_of(settings: Mapping[str, Any], key: str) -> str:
 def settings_in(config: Mapping[str, Any]) -> dict[str, Any]:
     """The config as the connector understands it, though the first login may be missing, or asterisks."""
     missing = [key for key in CREDENTIALS if not text_of(config, key).strip("*")]
-    return clean({**config, **dict.fromkeys(missing, "-")}) | {key: text_of(config, key) for key in missing}
+    settings = clean({**config, **dict.fromkeys(missing, "-")})
+    return settings | {key: text_of(config, key) for key in missing}
 
 
 def logins_in(config: Mapping[str, Any]) -> dict[str, Login]:
-    """Each with its client, by its place in the config."""
-    first = settings_in(config)
-    further = {entry["refresh_token"]: entry for entry in first[FURTHER]} | _written(config)
-    entries = {"refresh_token": first} | {f"{FURTHER}[{n}]": entry for n, entry in enumerate(further.values())}
+    """Each by its place in the config. A further login that names no client has the first one's."""
+    settings = settings_in(config)
+    further = {entry["refresh_token"]: entry for entry in settings[FURTHER]} | _further_as_written(config)
+    entries = {FIRST: settings} | {f"{FURTHER}[{index}]": entry for index, entry in enumerate(further.values())}
     return {
-        place: {key: text_of(entry, key) or first[key] for key in CREDENTIALS}
+        place: {key: text_of(entry, key) or settings[key] for key in CREDENTIALS}
         for place, entry in entries.items()
         if text_of(entry, "refresh_token")
     }
 
 
 def with_logins(config: Mapping[str, Any], logins: Sequence[Login]) -> dict[str, Any]:
-    """These in place of the config's own. Whatever else it holds is kept, such as a note beside a login."""
-    (first, *others), written = logins, _written(config)
-    entries = [
-        {key: value for key, value in written.get(login["refresh_token"], {}).items() if key not in CREDENTIALS}
-        | {key: value for key, value in login.items() if key == "refresh_token" or value not in ("", first[key])}
-        for login in others
-    ]
-    kept = {key: value for key, value in config.items() if key != "more_refresh_tokens" or not value}
-    return kept | first | ({FURTHER: entries} if entries or config.get(FURTHER) else {})
+    """The config with these in place of its own. Whatever else it holds is kept, such as a note beside a login."""
+    first, *others = logins
+    written = _further_as_written(config)
+    result = {**config, **first}
+    if config.get("more_refresh_tokens"):  # Those logins are among the others.
+        del result["more_refresh_tokens"]
+    if others or config.get(FURTHER):
+        result[FURTHER] = [_entry(login, first, written.get(login["refresh_token"], {})) for login in others]
+    return result
 
 
-def _written(config: Mapping[str, Any]) -> dict[str, Any]:
+def _entry(login: Login, first: Login, old_entry: Mapping[str, Any]) -> dict[str, Any]:
+    """A further login, which names its client only where that isn't the first login's."""
+    notes = {key: value for key, value in old_entry.items() if key not in CREDENTIALS}
+    client = {key: login[key] for key in ("client_id", "client_secret") if login[key] not in ("", first[key])}
+    return {**notes, **client, "refresh_token": login["refresh_token"]}
+
+
+def _further_as_written(config: Mapping[str, Any]) -> dict[str, Any]:
     """The further logins by token, with the notes and the asterisks that the connector leaves out."""
     value: Any = config.get(FURTHER)
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError):  # It may be JSON inside a string.
         value = json.loads(value)
     entries = value if isinstance(value, list) else [value]
     return {text_of(entry, "refresh_token"): entry for entry in entries if isinstance(entry, dict)}

@@ -118,6 +118,20 @@ def test_a_first_login_opens_the_browser_and_writes_a_private_config_that_works(
     assert user.passes_check()
 
 
+def test_it_ends_by_suggesting_the_doctor_and_gives_the_environments_secrets_to_no_file_or_browser(user, monkeypatch):
+    monkeypatch.setenv("ADMOB_REFRESH_TOKEN", "1//from-the-environment")
+    monkeypatch.setenv("ADMOB_MORE_REFRESH_TOKENS", "1//from-the-environment-too")
+    seen = user.client_path.with_name("environment.txt")
+    script = f'print(os.environ, file=open("{seen}", "w"), flush=True); urllib.request.urlopen(sys.argv[1])'
+
+    output = user.log_in(browser=f"{sys.executable} -c 'import os, sys, urllib.request; {script}' %s")
+
+    assert output.splitlines()[-2] == f"  admob doctor --config {user.config_path}"
+    assert "take the place of ADMOB_REFRESH_TOKEN, which" in output
+    assert "BROWSER" in seen.read_text()
+    assert "from-the-environment" not in seen.read_text() + user.config_path.read_text() + output
+
+
 def test_without_a_browser_the_address_is_pasted_back_and_a_wrong_paste_can_be_retried(user):
     output = user.log_in(lambda url: f"{url}\n\n  '{visit_elsewhere(url).strip().removeprefix('http://')}' \r\n")
 
