@@ -1,13 +1,19 @@
-"""What follows a sync, whether it succeeded or failed: alerts, and the dashboard."""
+"""What follows a sync, whether it succeeded or failed: alerts, the day's digest and the dashboard."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
+from admob_pipeline.answers.days import last_finished_day
+from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.marts import require_marts
 from admob_pipeline.cli.terminal import say
-from admob_pipeline.cli.webhook import post_alerts
+from admob_pipeline.cli.webhook import post_alerts, post_digest
 from admob_pipeline.dashboard import write_dashboard
+from admob_pipeline.health.posts import posted_keys, remember_posted
 from admob_pipeline.load.failures import Failure
 from admob_pipeline.warehouse import Warehouse
 
@@ -18,16 +24,35 @@ class AfterSync:
 
     warehouse: Warehouse
     webhook_url: str | None = field(default=None, repr=False)
+    posts_digest: bool = False
     dashboard: Path | None = None
 
     def run(self) -> None:
         if self.webhook_url:
             with _warning_on_failure("alerts were not posted"):
                 post_alerts(self.webhook_url, self.warehouse)
+        if self.webhook_url and self.posts_digest:
+            with _warning_on_failure("the digest was not posted"):
+                _post_new_digest(self.webhook_url, self.warehouse)
         if self.dashboard:
             with _warning_on_failure("the dashboard was not written"):
                 write_dashboard(self.warehouse, self.dashboard)
                 say(f"Dashboard: {self.dashboard.resolve().as_uri()}")
+
+
+def _post_new_digest(url: str, warehouse: Warehouse) -> None:
+    """Each day's digest is posted once, after the first sync that finds the day finished."""
+    with warehouse.connect(read_only=True) as session:
+        require_marts(session, "days")
+        day = last_finished_day(session)
+    if day is None:
+        return
+    key = f"digest/{day}"
+    if key not in posted_keys(warehouse):
+        digest = make_digest(warehouse)
+        post_digest(url, warehouse, digest_lines(digest), msgspec.to_builtins(digest))
+        say(f"Posted the digest of {day} to the webhook.")
+    remember_posted(warehouse, [key])
 
 
 @contextmanager

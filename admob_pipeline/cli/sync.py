@@ -44,6 +44,9 @@ def sync(
     google_ads_config: Annotated[Path | None, typer.Option(metavar="FILE", help="That source's JSON config.")] = None,
     repeat: Annotated[bool, typer.Option("--watch", help="Repeat every sync_frequency_hours until stopped.")] = False,
     webhook: WebhookOption = None,
+    digest: Annotated[
+        bool, typer.Option("--digest", envvar="ADMOB_POST_DIGEST", help="Post each day's digest to the webhook, once.")
+    ] = False,
     dashboard: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write the dashboard there after each sync.")
     ] = None,
@@ -60,7 +63,8 @@ def sync(
     warehouse = Warehouse.parse(destination)
     after_sync = AfterSync(
         warehouse,
-        webhook_url=webhook_url(webhook) if webhook else None,
+        webhook_url=webhook_url(webhook) if webhook or digest else None,
+        posts_digest=digest,
         dashboard=expand_home(dashboard) if dashboard else None,
     )
 

@@ -12,6 +12,7 @@ from unittest.mock import Mock
 import duckdb
 
 from admob_pipeline import AdmobError
+from admob_pipeline.answers.alerts import Finding
 from admob_pipeline.health import check_health
 from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.warehouse import Warehouse
@@ -224,6 +225,19 @@ def test_status_shares_the_file_with_another_reader(tmp_path):
 
     with duckdb.connect(path, read_only=True):
         assert [run["error"] for run in status_json(path)["runs"]] == ["First."]
+
+
+def test_a_slow_decline_is_listed_and_leaves_the_warehouse_healthy(warehouse, destination, monkeypatch):
+    findings = [Finding("slow_decline", "Game has slid.", "slow_decline/pub-1/game", is_urgent=False)]
+    monkeypatch.setattr("admob_pipeline.health.reading.MAIN_MARTS", ())
+    monkeypatch.setattr("admob_pipeline.health.reading.revenue_alerts", lambda *_: findings)
+
+    health, done = status_json(destination), admob("status", "--destination", destination)
+
+    assert (codes(health), health["healthy"], done.returncode) == (["slow_decline"], True, 0)
+    assert done.stdout.splitlines()[1] == "  slow_decline: Game has slid."
+    findings.append(Finding("ad_source_drop", "A network stopped paying.", "ad_source_drop/pub-1/1"))
+    assert not status_json(destination)["healthy"]
 
 
 def test_status_and_each_run_name_the_version_and_a_run_that_recorded_none_still_shows(warehouse, destination):

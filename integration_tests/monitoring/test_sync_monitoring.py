@@ -210,3 +210,32 @@ def test_an_unreachable_warehouse_is_posted(config, hook):
     assert "Can't connect" in done.stderr
     assert [codes(post) for post in hook.posts] == [["warehouse_unavailable"]]
     assert "hunter2" not in f"{done.stdout} {done.stderr} {hook.posts}"
+
+
+def test_each_days_digest_is_posted_once_and_tried_again_if_the_webhook_refuses_it(tmp_path, connector_here):
+    destination, config = tmp_path / "admob.duckdb", tmp_path / "config.json"
+
+    def digests_posted(*options, status=200):
+        with webhook_server(status) as hook:
+            env = {"ADMOB_WEBHOOK_URL": hook.url, "ADMOB_POST_DIGEST": "true"}
+            assert admob("sync", "--config", config, "--destination", destination, *options, env=env).returncode == 0
+        return [post["digest"] for post in hook.posts if "digest" in post]
+
+    with Sandbox([Account(rows_per_day=10, history_days=6, apps=1)]) as sandbox:
+        day = sandbox.today() - timedelta(days=3)
+        config.write_text(json.dumps(sandbox.config(end_date=str(day))))
+        [refused] = digests_posted(status=500)
+        [taken] = digests_posted(*QUICK)
+        assert digests_posted(*QUICK) == []
+        assert taken == json.loads(admob("digest", "--json", "--destination", destination).stdout)
+        edit(config, end_date=str(day + timedelta(days=1)))
+        [following] = digests_posted()
+
+    assert [each["day"] for each in (refused, taken, following)] == [str(day), str(day), str(day + timedelta(days=1))]
+
+
+def test_a_digest_with_no_webhook_is_refused_before_the_sync(config, tmp_path):
+    done = admob("sync", "--digest", "--config", config, "--destination", tmp_path / "admob.duckdb")
+
+    assert (done.returncode, "ADMOB_WEBHOOK_URL" in done.stderr) == (1, True)
+    assert not (tmp_path / "admob.duckdb").exists()
