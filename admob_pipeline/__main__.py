@@ -24,6 +24,7 @@ COMMANDS = {
     "report": "Ask AdMob one question, with no warehouse.",
     "close": "Write a month's workbook for finance.",
     "verify": "Compare an export from AdMob's console with the warehouse.",
+    "mcp": "Serve these answers to an AI assistant, read-only.",
     "sandbox": "Serve a made-up AdMob API on this machine.",
 }
 

@@ -9,6 +9,7 @@ EXTRA_MODULES = (
     "dbt",
     "duckdb",
     "filelock",
+    "mcp",
     "numpy",
     "openpyxl",
     "psycopg2",

@@ -1,0 +1,1 @@
+"""`admob mcp`: the commands' answers as read-only tools for an AI assistant."""
