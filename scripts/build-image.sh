@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Builds the connector's image under the name given, and prints the engine that now holds it: docker or buildah.
+# Builds an image under the name given, and prints the engine that now holds it: docker or buildah.
+# It is the connector's, unless a second argument names another Dockerfile, such as deploy/Dockerfile.
 # BASE_IMAGE replaces the Dockerfile's base. With no Docker engine, run it as root.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-image=${1:?usage: build-image.sh NAME:TAG}
+image=${1:?usage: build-image.sh NAME:TAG [DOCKERFILE]}
+dockerfile=${2:-Dockerfile}
 
 if docker info >/dev/null 2>&1; then
-  docker build ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} --tag "$image" . >&2
+  docker build ${BASE_IMAGE:+--build-arg "BASE_IMAGE=$BASE_IMAGE"} --file "$dockerfile" --tag "$image" . >&2
   echo docker
   exit
 fi
@@ -40,5 +42,5 @@ if [[ -n ${PIP_CERT:-} ]]; then
   certificates=(--volume "$PIP_CERT:/run/certificates.pem:ro" --build-arg PIP_CERT=/run/certificates.pem)
 fi
 buildah build --layers --isolation chroot --format docker "${certificates[@]}" \
-  --build-arg "BASE_IMAGE=$base" --tag "$image" . >&2
+  --build-arg "BASE_IMAGE=$base" --file "$dockerfile" --tag "$image" . >&2
 echo buildah

@@ -1,17 +1,13 @@
-"""Builds the image and runs it against the sandbox. `make image-test` names this file; `make test` passes it by."""
+"""Builds the connector's image and runs it against the sandbox. `make image-test` names this file."""
 
-import json
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 
-from integration_tests.packaging.samples import assert_synced, messages, run, sample, small_sandbox, write_samples
+from integration_tests.packaging.images import Image
+from integration_tests.packaging.samples import assert_synced, messages, sample, small_sandbox, write_samples
 from integration_tests.services import ROOT
 
-IMAGE = "source-admob:test"
 PYTHON = "/opt/connector/bin/python"
 CONFIG = ("--config", "/secrets/config.json")
 READ = ("read", *CONFIG, "--catalog", "/secrets/catalog.json")
@@ -19,34 +15,18 @@ READ = ("read", *CONFIG, "--catalog", "/secrets/catalog.json")
 pytestmark = pytest.mark.timeout(3600)
 
 
-class Image:
-    """Runs a program in the image, on this machine's network, with a folder mounted read-only at /secrets."""
+class ConnectorImage(Image):
+    """With a folder mounted read-only at /secrets."""
 
-    def __init__(self, engine, folder):
-        self.engine, self.folder = engine, folder
-        if engine == "docker":
-            self.settings = json.loads(run("docker", "image", "inspect", IMAGE))[0]["Config"]
-        else:
-            self.settings = json.loads(run("buildah", "inspect", "--type", "image", IMAGE))["OCIv1"]["config"]
+    def __init__(self, folder):
+        super().__init__("source-admob:test", "Dockerfile")
+        self.folder = folder
 
     def execute(self, program, *arguments, options=()):
-        options = ("--volume", f"{self.folder}:/secrets:ro", *options)
-        if self.engine == "docker":
-            return run("docker", "run", "--rm", "--network=host", *options, "--entrypoint", program, IMAGE, *arguments)
-        with buildah_container() as container:
-            return run("buildah", "run", "--isolation=chroot", *options, container, "--", program, *arguments)
+        return super().execute(program, *arguments, options=("--volume", f"{self.folder}:/secrets:ro", *options))
 
     def connector(self, *arguments, options=()):
         return self.execute(*self.settings["Entrypoint"], *arguments, options=options)
-
-
-@contextmanager
-def buildah_container():
-    container = run("buildah", "from", "--pull-never", IMAGE).strip()
-    try:
-        yield container
-    finally:
-        run("buildah", "rm", container)
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +37,11 @@ def sandbox():
 
 @pytest.fixture(scope="module")
 def image(sandbox, tmp_path_factory):
-    engine = subprocess.check_output([ROOT / "scripts" / "build-image.sh", IMAGE], stderr=sys.stderr, text=True).strip()
     folder = tmp_path_factory.mktemp("secrets")
     write_samples(folder, sandbox)
     for path in (folder, *folder.iterdir()):
         path.chmod(0o755)  # The container's user is not the one who runs the tests.
-    return Image(engine, folder)
+    return ConnectorImage(folder)
 
 
 def test_spec_asks_for_a_login(image):
