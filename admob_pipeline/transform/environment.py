@@ -9,7 +9,8 @@ PROJECT = Path(__file__).parent.with_name("dbt")
 
 MEMORY_VARIABLE = "ADMOB_DUCKDB_MEMORY"
 MEMORY_STEP_MB = 256
-ROWS_FOR_EACH_STEP = 100_000
+ROWS_FOR_EACH_STEP = 25_000
+MOST_MEMORY_MB = 4096
 
 
 def dbt_environment(warehouse: Warehouse, scratch: Path) -> dict[str, str]:
@@ -31,7 +32,7 @@ def dbt_environment(warehouse: Warehouse, scratch: Path) -> dict[str, str]:
 
 
 def _memory_needed(warehouse: Warehouse) -> str:
-    """DuckDB can spill the detail to disk, but needs memory for joins over every account's days and apps.
+    """DuckDB can spill the detail to disk, but needs memory for joins over every account's days, apps and ad sources.
 
     The amount grows in steps, because dbt parses the project again whenever it changes.
     """
@@ -40,7 +41,8 @@ def _memory_needed(warehouse: Warehouse) -> str:
         for table in (RECEIPTS_TABLE, "daily_totals")
         if warehouse.has_table(RAW_SCHEMA, table)
     )
-    return f"{MEMORY_STEP_MB * (1 + rows // ROWS_FOR_EACH_STEP)}MB"
+    steps = 1 + rows // ROWS_FOR_EACH_STEP
+    return f"{min(steps * MEMORY_STEP_MB, MOST_MEMORY_MB)}MB"
 
 
 def _cache_folder(warehouse: Warehouse) -> Path | None:
