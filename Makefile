@@ -38,8 +38,9 @@ lint: .envs/dev/.ready
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
+	$(DEV)/mypy deploy/serve_dashboard.py
 	$(BIOME) ci --error-on-warnings
-	$(DEV)/hadolint Dockerfile
+	$(DEV)/hadolint Dockerfile deploy/Dockerfile
 	ADMOB_DUCKDB_PATH=:memory: DBT_TARGET_PATH=$(CURDIR)/build/sqlfluff \
 		$(DEV)/sqlfluff lint admob_pipeline/dbt/models admob_pipeline/dbt/tests/*.sql
 
@@ -55,7 +56,7 @@ image:
 	scripts/build-image.sh $(IMAGE)
 
 image-test: .envs/dev/.ready
-	$(DEV)/pytest integration_tests/packaging/check_image.py
+	$(DEV)/pytest integration_tests/packaging/check_image.py integration_tests/packaging/check_compose.py
 
 install-test: .envs/dev/.ready
 	$(DEV)/pytest integration_tests/packaging/check_install.py
