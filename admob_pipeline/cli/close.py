@@ -42,7 +42,7 @@ def close(
     totals = ", ".join(f"{total:,} {code}" for code, total in figures.totals.items())
     say(f"{figures.headline} Earnings{whose}: {totals}. Workbook: {saved.path}")
     if saved.kept:
-        say(f"  {what_was_kept(saved, figures)}")
+        say(f"  {what_was_kept(saved)}")
     for line in (*figures.why_not_final, *figures.notes):
         say(f"  {line}")
     if output and saved.kept:  # A script would go on to send the old workbook.

@@ -2,43 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.apps import App, find_app, read_apps
 from admob_pipeline.answers.close.figures import AccountLine, AppLine, Close, NetworkLine
 from admob_pipeline.answers.close.finality import why_not_final
+from admob_pipeline.answers.close.notes import notes
 from admob_pipeline.answers.close.rounding import Amounts, Balance, round_accounts
-from admob_pipeline.answers.days import DETAIL, REVENUE, Days, mart, placeholders, read_days, read_days_in, spans
+from admob_pipeline.answers.close.scope import Row, Scope
+from admob_pipeline.answers.days import REVENUE, mart, read_days, read_days_in, spans
 from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.money import apportion, rounded
 from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
 
 NO_DETAIL = "Not in AdMob's detail by ad network"
-
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What is being closed."""
-
-    session: Session
-    month: Period
-    days: Mapping[str, Days]  # Those of the month, by account.
-    apps: list[App]  # Empty for all.
-
-    def query(self, select: str, day_column: str, ending: str = "", *, all_apps: bool = False) -> list[Row]:
-        """`select`, with a where clause for the month, accounts and apps, and then `ending`."""
-        condition = f"{day_column} between %s and %s and publisher_id in ({placeholders(self.days)})"
-        app_ids = [] if all_apps else [app.app_id for app in self.apps]
-        if app_ids:
-            condition += f" and app_id in ({placeholders(app_ids)})"
-        values = (self.month.first, self.month.last, *self.days, *app_ids)
-        return self.session.query(f"{select} where {condition} {ending}", *values)
 
 
 def close_month(
@@ -80,7 +59,7 @@ def close_month(
         chosen_apps=chosen_apps,
         made_at=now,
         why_not_final=[f"{', '.join(own)}: {reason}" for reason, own in accounts_by_reason.items()],
-        notes=list(_notes(scope, accounts)),
+        notes=list(notes(scope, accounts)),
         totals={code: rounded(total, code) for code, total in total_micros.items()},
         accounts=accounts,
         apps=list(_app_lines(rows_by_balance, amounts)),
@@ -184,35 +163,3 @@ def _restatements(scope: Scope) -> list[Row]:
     order = "order by publisher_id, date_day, edition, app_name, app_id, ad_source_name"
     rows = scope.query(f"select * from {mart('restatements')}", "date_day", order)
     return [row for row in rows if row["publisher_id"] in ends and row["seen_at"] >= ends[row["publisher_id"]]]
-
-
-def _notes(scope: Scope, accounts: list[AccountLine]) -> Iterator[str]:
-    detail = read_days_in(scope.session, DETAIL, scope.month, scope.days)
-    short_days = {
-        account: {
-            day.date_day for day in (*days.values(), *detail.get(account, {}).values()) if day.unattributed_micros
-        }
-        for account, days in scope.days.items()
-    }
-
-    for line in accounts:
-        if line.unattributed:
-            yield (
-                f"{line.publisher_id}: {line.unattributed:,} {line.currency_code} is unattributed, and included. It is"
-                f" in AdMob's totals for {spans(short_days[line.publisher_id])}, and in none of its detail."
-            )
-    if scope.apps:
-        select = f"select * from {mart('monthly_close')}"
-        for row in scope.query(select, "date_month", "and is_remainder", all_apps=True):
-            amount = rounded(row["estimated_earnings_micros"], row["currency_code"])
-            yield (
-                f"{row['publisher_id']}: {amount:,} {row['currency_code']} is unattributed, and not included. AdMob"
-                " gives it under no app, so a part of it may belong here."
-            )
-    for account, days in scope.days.items():
-        differing = {day.date_day for day in days.values() if day.receipt_status == "differs"} - short_days[account]
-        if differing:
-            yield f"{account}: AdMob's rows differ from its own total on {spans(differing)}. The rows are used."
-    unpaid = dict.fromkeys(line.publisher_id for line in accounts if not line.paying_currency_code)
-    if unpaid and not scope.apps:
-        yield f"{', '.join(unpaid)}: the amount in the paying currency needs a sync of daily_totals for every day."

@@ -23,6 +23,7 @@ class Contents:
     """The figures in a workbook's cells. An app that is renamed, or a month that becomes final, changes none."""
 
     title: object
+    accounts: set[object]
     numbers: Counter[tuple[object, ...]]  # Each row's, after its sheet's name.
     totals: dict[str, Decimal]  # By currency.
 
@@ -31,7 +32,8 @@ class Contents:
 class Saved:
     path: Path
     kept: Path | None  # The latest workbook before it, which has other figures.
-    kept_totals: dict[str, Decimal]  # Empty if that is no close, or one of something else.
+    old: Contents | None  # Of that workbook. None if it can't be read.
+    new: Contents | None
 
 
 def default_path(close: Close) -> Path:
@@ -52,21 +54,23 @@ def save(close: Close, path: Path) -> Saved:
         target = next(version for version in _versions(path) if version not in versions)
     with replacing(target) as draft:
         draft.write_bytes(content)
-    if not versions:
-        return Saved(target, None, {})
-    old = _read(versions[-1])
-    return Saved(target, versions[-1], old.totals if old and new and old.title == new.title else {})
+    kept = versions[-1] if versions else None
+    return Saved(target, kept, _read(kept) if kept else None, new)
 
 
-def what_was_kept(saved: Saved, close: Close) -> str:
-    if not saved.kept_totals:
+def what_was_kept(saved: Saved) -> str:
+    old, new = saved.old, saved.new
+    if not (old and new and old.title == new.title):
         return f"Kept {saved.kept}, which holds something else."
     changes = []
-    for code in {**saved.kept_totals, **close.totals}:
+    for code in old.totals | new.totals:
         zero = rounded(0, code)
-        old, new = saved.kept_totals.get(code, zero), close.totals.get(code, zero)
-        changes.append(f"{old:,} {code} then, {new:,} {code} now ({new - old:+,})")
-    which = "the same total, divided otherwise" if saved.kept_totals == close.totals else "other figures"
+        then, now = old.totals.get(code, zero), new.totals.get(code, zero)
+        changes.append(f"{then:,} {code} then, {now:,} {code} now ({now - then:+,})")
+    if old.accounts != new.accounts:
+        which = "other accounts"
+    else:
+        which = "the same total, divided otherwise" if old.totals == new.totals else "other figures"
     return f"Kept {saved.kept}, which has {which}: {'; '.join(changes)}."
 
 
@@ -97,10 +101,13 @@ def _read(file: Path | BytesIO) -> Contents | None:
         for row in rows:
             if figures := [cell for cell in row if isinstance(cell, int | float) and cell]:
                 numbers[name, *figures] += 1
-    accounts = sheets.get("Accounts") or [(None,)]
+    rows = sheets.get("Accounts") or [(None,)]
+    accounts = set()
     totals = {}
-    for row in accounts:
+    for row in rows:
         match row:
+            case (account, "Final" | "Not final", *_):
+                accounts.add(account)
             case ("Total", _, str(code), int(amount) | float(amount), *_):
                 totals[code] = rounded(round(amount * 10**6), code)
-    return Contents(accounts[0][0], numbers, totals)
+    return Contents(rows[0][0], accounts, numbers, totals)

@@ -3,19 +3,25 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, timedelta
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
-from admob_pipeline.answers.apps import UNATTRIBUTED, App, tell_apart
-from admob_pipeline.answers.period import Period, parse_month
-from admob_pipeline.answers.report.answer import Kind, Row
+from admob_pipeline.answers.apps import UNATTRIBUTED, tell_apart
+from admob_pipeline.answers.report.answer import FIGURES, Kind, Row
 from admob_pipeline.answers.report.figures import figures, metric_columns, summed_column
 from admob_pipeline.answers.report.filters import app_of
 from admob_pipeline.answers.report.question import ACCOUNT, OVERLAPPING, PERIODS, Question, parts_of
 from admob_pipeline.answers.report.timeframe import AccountDays
+from admob_pipeline.answers.report.times import Times, days_of, times_of
 from source_admob.config import DIMENSIONS, METRICS
 
-Key = tuple[Any, ...]
+Key = tuple[Any, ...]  # A currency, and a value for each dimension but time.
+
+
+class GroupId(NamedTuple):
+    times: Times
+    keys: Key
+    is_remainder: bool  # It would otherwise merge with the rows whose country is unknown.
 
 
 @dataclass(slots=True)
@@ -43,17 +49,17 @@ class Sums:
         # Where the remainder says what it is: in each name, and in each dimension that has none, such as the country.
         self._unattributed_columns = [each.label_column or each.column for each in dimensions]
 
-        self._groups: dict[tuple[Key, Key, bool], Group] = defaultdict(Group)  # By time, other keys and is_remainder.
-        self._account_days: dict[Key, dict[str, AccountDays]] = defaultdict(dict)  # Whose rows each key has, by zone.
+        self._groups: dict[GroupId, Group] = defaultdict(Group)
+        self._account_days: dict[Key, dict[str, AccountDays]] = defaultdict(dict)  # Of each key's accounts, by zone.
         self._latest_app_rows: dict[str, Mapping[str, Any]] = {}
 
     def add(self, record: Mapping[str, Any], day: date, days: AccountDays) -> None:
         """`day` is the record's, and lies in one of the two periods of `days`."""
         is_previous = day < days.period.first
-        times = self._times_beside(day, days) if is_previous else self._times(day)
+        times = times_of(day, days, self._time_columns)
         keys = tuple(record.get(column) for column in self._key_columns)
         is_remainder = bool(record.get("is_remainder") and self._unattributed_columns)
-        group = self._groups[times, keys, is_remainder]
+        group = self._groups[GroupId(times, keys, is_remainder)]
 
         sums = group.previous_sums if is_previous else group.sums
         for column in self._summed:
@@ -98,34 +104,25 @@ class Sums:
             row.update(zip(self._time_columns, times, strict=True))
             row.update(zip(self._key_columns, keys, strict=True))
             row.update(dict.fromkeys(self._unattributed_columns, UNATTRIBUTED) if is_remainder else group.names)
-            row.update(figures(self._question.metrics, group.sums, group.previous_sums if self._compares else None))
+            row.update(self._figures(self._question.metrics, group))
             if "app_label" in columns:
-                row["app_label"] = _app_label(row, apps)
+                row["app_label"] = apps[row["app_id"]].label if row["app_id"] else row["app_name"]
             if "is_partial" in columns:
-                days = _days_of(row)
-                row["is_partial"] = not (
-                    days and all(each.has_all_of(days) for each in self._account_days[keys].values())
-                )
+                row["is_partial"] = self._is_partial(row, keys)
             rows.append(row)
         return rows
 
     def totals(self) -> list[Row]:
         by_currency: dict[str, Group] = defaultdict(Group)
-        for (_, (currency_code, *_), _), group in self._groups.items():
-            total = by_currency[currency_code]
+        for group_id, group in self._groups.items():
+            total = by_currency[group_id.keys[0]]
             for column in self._summed:
                 total.sums[column] = total.sums.get(column, 0) + group.sums.get(column, 0)
                 total.previous_sums[column] = total.previous_sums.get(column, 0) + group.previous_sums.get(column, 0)
         metrics = [metric for metric in self._question.metrics if self._adds_up_over_rows(metric)]
-        blank = {
-            name: None for metric in self._question.metrics for name in metric_columns(metric, compares=self._compares)
-        }
-        return [
-            {"currency_code": code}
-            | blank
-            | figures(metrics, total.sums, total.previous_sums if self._compares else None)
-            for code, total in sorted(by_currency.items())
-        ]
+        blank = dict.fromkeys(name for name, kind in self.columns().items() if kind in FIGURES)
+        totals = sorted(by_currency.items())
+        return [{"currency_code": code} | blank | self._figures(metrics, total) for code, total in totals]
 
     def _adds_up_over_rows(self, metric: str) -> bool:
         parts = parts_of(metric)
@@ -133,37 +130,9 @@ class Sums:
             return False
         return all(METRICS[part].adds_up for part in parts)
 
-    def _times(self, day: date) -> Key:
-        return tuple(_time(column, day) for column in self._time_columns)
+    def _figures(self, metrics: list[str], group: Group) -> Row:
+        return figures(metrics, group.sums, group.previous_sums if self._compares else None)
 
-    def _times_beside(self, day: date, days: AccountDays) -> Key:
-        """Those of the row that a day of the previous period belongs in."""
-        if not self._time_columns:
-            return ()
-        beside = day + days.offset
-        if beside - days.offset == day:
-            return self._times(beside)
-        # October's 31st has no day in November, and so no date or week.
-        return tuple(_time(column, beside) if column == "month" else None for column in self._time_columns)
-
-
-def _time(column: str, day: date) -> date | str:
-    if column == "week":
-        return day - timedelta(day.weekday())
-    return day if column == "date" else day.isoformat()[:7]
-
-
-def _days_of(row: Row) -> Period | None:
-    """The days that a row by date, week or month stands for."""
-    if day := row.get("date"):
-        return Period(day, day)
-    periods = [parse_month(row["month"])] if row.get("month") else []
-    if monday := row.get("week"):
-        periods.append(Period(monday, monday + timedelta(6)))
-    if not periods:
-        return None
-    return Period(max(period.first for period in periods), min(period.last for period in periods))
-
-
-def _app_label(row: Row, apps: Mapping[str, App]) -> str | None:
-    return apps[row["app_id"]].label if row["app_id"] else row["app_name"]
+    def _is_partial(self, row: Row, keys: Key) -> bool:
+        days = days_of(row)
+        return days is None or not all(each.has_all_of(days) for each in self._account_days[keys].values())

@@ -46,7 +46,7 @@ def read_currencies(session: Session, accounts: list[str]) -> dict[str, set[str]
     rows = session.query(
         f"select distinct publisher_id, currency_code, account_currency_code from {mart('days')} where {REVENUE}"
     )
-    currencies = defaultdict(set)
+    currencies: dict[str, set[str]] = defaultdict(set)
     for row in rows:
         currencies[row["publisher_id"]] |= {row["currency_code"], row["account_currency_code"]}
     return {account: currencies[account] for account in accounts}
