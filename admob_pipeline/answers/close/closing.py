@@ -78,7 +78,7 @@ def _choose_apps(session: Session, wanted: Collection[str], accounts: Collection
 def _paid_micros(scope: Scope, micros: Mapping[Balance, int]) -> dict[Balance, int]:
     """Each account's earnings in the currency that AdMob pays it in, where that is known.
 
-    Receipts give them for whole days, so an app's part is known only if it needs no conversion.
+    Receipts give them only for all apps together, so an app's part is known only if it needs no conversion.
     """
     paid = {}
     currency_counts = Counter(balance.publisher_id for balance in micros)
