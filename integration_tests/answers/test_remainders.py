@@ -24,7 +24,7 @@ def dollars(micros):
 
 @pytest.fixture(scope="module", params=["duckdb", "postgres"])
 def studio(request, tmp_path_factory):
-    """On one day of a final month every report is a tenth short, and on the five latest days of it the detail is too."""
+    """On one day of a final month every report is a tenth short, and on its last five days the detail is."""
     folder = tmp_path_factory.mktemp("remainders")
     is_duckdb = request.param == "duckdb"
     destination = folder / "admob.duckdb" if is_duckdb else request.getfixturevalue("new_postgres_database")()
