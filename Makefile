@@ -61,10 +61,9 @@ image-test: .envs/dev/.ready
 install-test: .envs/dev/.ready
 	$(DEV)/pytest integration_tests/packaging/check_install.py
 
-# A longer traceback would show each function's arguments, the config among them.
 acceptance-live: .envs/dev/.ready
 	@test -f secrets/config.json || { echo "Save the account's config as secrets/config.json first." >&2; exit 1; }
-	ADMOB_LIVE_CONFIG=secrets/config.json $(DEV)/pytest --tb=short --timeout=0 integration_tests/test_acceptance.py
+	$(DEV)/python -m integration_tests.acceptance secrets/config.json
 
 lock: $(UV)
 	$(COMPILE) pyproject.toml --extra pipeline --extra singer --group dev -o requirements/dev.txt

@@ -1,6 +1,6 @@
-# Read by Airbyte's standard tests, which integration_tests/test_acceptance.py runs.
-# `make acceptance-live` uses secrets/config.json. `make test` never opens that file: in its place it puts
-# integration_tests/sample_config.json with the sandbox's login, and it reads the empty_streams too.
+# Read by Airbyte's standard tests, `airbyte-cdk connector test`, which integration_tests/acceptance.py runs in a copy.
+# `make acceptance-live` uses secrets/config.json. `make test` never opens that file: its copy gets a config for the
+# sandbox, and it reads the empty_streams too.
 # The standard tests have no incremental section. The project's own tests cover state.
 connector_image: source-admob:dev
 test_strictness_level: high
@@ -22,7 +22,7 @@ acceptance_tests:
       - config_path: secrets/config.json
         empty_streams:
           - name: campaign_reports
-            bypass_reason: AdMob refuses this report for an account with no campaigns.
+            bypass_reason: It is empty for an account with no campaigns.
           - name: mediation_groups
             bypass_reason: Google grants this list to few accounts.
           - name: ad_unit_mappings

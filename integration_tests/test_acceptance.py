@@ -1,109 +1,85 @@
-"""Airbyte's standard tests, run from acceptance-test-config.yml.
-
-They run against the sandbox, unless ADMOB_LIVE_CONFIG names an account's config, as `make acceptance-live` does.
-The suite's Docker tests are deselected, since they build Airbyte's own Dockerfile and call its registry.
-"""
+"""Airbyte's standard tests, run by its own command against the sandbox."""
 
 import json
 import os
-import signal
-import tempfile
-from pathlib import Path
+import socket
+import stat
+import sys
+from collections import Counter
+from xml.etree import ElementTree
 
 import pytest
-from airbyte_cdk.test import entrypoint_wrapper
-from airbyte_cdk.test.standard_tests import SourceTestSuiteBase
-from airbyte_cdk.test.standard_tests._job_runner import run_test_job
+import yaml
 
-from integration_tests.connector.harness import Connector
-from integration_tests.packaging.samples import sample, small_sandbox
+from admob_sandbox import Account, Sandbox
+from integration_tests.acceptance import connector_copy, run_standard_tests
+from integration_tests.packaging.samples import run, sample, small_sandbox
 from integration_tests.services import ROOT
-from source_admob.source import SourceAdmob
 
-LIVE_CONFIG = os.environ.get("ADMOB_LIVE_CONFIG")
-# The suite gives every config to every test, which then skips those that aren't listed for its command.
-COMMANDS = {
-    "test_config_matches_spec": "spec",
-    "test_check": "check",
-    "test_check_is_decided_by_the_server": "check",
-    "test_discover": "discover",
-    "test_basic_read": "read",
-    "test_fail_read_with_bad_catalog": "read",
-}
-
-pytestmark = pytest.mark.filterwarnings(
-    "error::airbyte_cdk.test.standard_tests._catalog_checks.DiscoveredCatalogWarning"
-)
-
-
-def pytest_generate_tests(metafunc):
-    if "scenario" in metafunc.fixturenames:
-        command = COMMANDS.get(metafunc.function.__name__)
-        listed = [scenario for scenario in metafunc.cls.get_scenarios() if not command or scenario.runs(command)]
-        assert listed, f"acceptance-test-config.yml lists no config for {command}"
-        metafunc.parametrize("scenario", listed, ids=[scenario.id for scenario in listed], indirect=True)
-
-
-@pytest.fixture(scope="module")
-def valid_config():
-    if LIVE_CONFIG:
-        yield SourceAdmob.read_config(LIVE_CONFIG)
-    else:
-        with small_sandbox() as sandbox:
-            yield sample("sample_config") | sandbox.config()
+STANDARD_TESTS = [
+    "test_basic_read",
+    "test_check",  # With the valid config,
+    "test_check",  # and with the invalid one.
+    "test_config_matches_spec",
+    "test_discover",
+    "test_fail_read_with_bad_catalog",
+    "test_spec",
+]
 
 
 @pytest.fixture(autouse=True)
-def our_entry_point(monkeypatch):
-    """The suite would put the CDK's entry point around the source, and has no setting for another."""
-
-    def run(source, args, **_):
-        return entrypoint_wrapper.EntrypointOutput(Connector(None).run(args).text.split("\n")[:-1])
-
-    monkeypatch.setattr(entrypoint_wrapper, "_run_command", run)
-
-
-@pytest.fixture
-def private_folder(monkeypatch):
-    """The CDK's runner leaves world-readable copies of the config in the temporary folder, so it is given this one."""
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGTERM, signal.SIGHUP)}
-    with tempfile.TemporaryDirectory() as folder:
-        monkeypatch.setattr(tempfile, "tempdir", folder)
-        yield Path(folder)
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
+def only_loopback(monkeypatch):
+    """A request for any other host goes to this proxy, which never answers, and the test then fails."""
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        for name in ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "127.0.0.1")
+        yield
+        proxy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            proxy.accept()
 
 
-@pytest.fixture
-def scenario(request, valid_config, private_folder):
-    """The listed scenario, sent to the same server as the valid config."""
-    listed = request.param
-    if listed.requires_creds:
-        config = valid_config
-    else:
-        server = {key: valid_config[key] for key in ("api_url", "token_url") if key in valid_config}
-        config = json.loads((ROOT / listed.config_path).read_text()) | server
-    path = private_folder / listed.config_path.name
-    path.write_text(json.dumps(config))
-    return listed.model_copy(
-        update={"config_path": path, "empty_streams": listed.empty_streams if LIVE_CONFIG else None}
-    )
+def require_records_in_every_stream(copy):
+    """Unlike most real accounts, the sandbox has campaigns and is granted every list."""
+    path = copy / "acceptance-test-config.yml"
+    settings = yaml.safe_load(path.read_text())
+    [read_test] = settings["acceptance_tests"]["basic_read"]["tests"]
+    del read_test["empty_streams"]
+    path.write_text(yaml.safe_dump(settings))
 
 
-class TestAirbyteStandard(SourceTestSuiteBase):
-    connector_name = "source-admob"  # Otherwise the checkout's folder name.
+def passed_tests(copy):
+    results = ElementTree.parse(copy / "build/test-results/standard-tests-junit.xml")
+    return Counter(case.get("name").partition("[")[0] for case in results.iter("testcase") if len(case) == 0)
 
-    @classmethod
-    def get_connector_root_dir(cls):
-        return ROOT
 
-    @classmethod
-    def create_connector(cls, scenario):
-        return SourceAdmob
+def test_the_standard_tests_pass_with_records_in_every_stream():
+    with small_sandbox(history_days=3) as sandbox, connector_copy(sample("sample_config") | sandbox.config()) as copy:
+        require_records_in_every_stream(copy)
+        assert run_standard_tests(copy) == 0
+        assert passed_tests(copy) >= Counter(STANDARD_TESTS)
 
-    def test_check_is_decided_by_the_server(self, scenario):
-        """The suite's test_check would also pass an invalid config that was refused before any request."""
-        output = run_test_job(SourceAdmob, "check", connector_root=ROOT, test_scenario=scenario)
-        [message] = output.connection_status_messages
-        reason = message.connectionStatus.message or ""
-        assert ("The client_id or client_secret is wrong" in reason) == (scenario.status == "failed"), reason
+    # The invalid config would also pass if it were refused before any request.
+    assert [request.kind for request in sandbox.requests if request.status == 401] == ["token"]
+
+
+def test_the_live_command_passes_on_an_ordinary_account_and_leaves_no_secret_behind(tmp_path):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    folder_modes = set()
+
+    def note_the_folders_that_hold_configs():
+        tops = {temporary / path.relative_to(temporary).parts[0] for path in temporary.rglob("*config*.json")}
+        folder_modes.update(stat.S_IMODE(top.stat().st_mode) for top in tops)
+
+    with Sandbox([Account(rows_per_day=20, history_days=3, has_campaigns=False, limited_access=True)]) as sandbox:
+        sandbox.before(lambda request: request.kind == "network", note_the_folders_that_hold_configs)
+        config = tmp_path / "config.json"
+        config.write_text(json.dumps(sandbox.config(initial_sync_days=3)))
+        environment = os.environ | {"TMPDIR": str(temporary)}
+        run(sys.executable, "-m", "integration_tests.acceptance", config, cwd=ROOT, env=environment)
+
+    assert folder_modes == {0o700}
+    assert list(temporary.iterdir()) == []
