@@ -15,6 +15,7 @@ from source_admob.config import mask
 COMMANDS = {
     "demo": "Run the whole job against a sandbox, with no account.",
     "login": "Sign in to AdMob and write the config.",
+    "doctor": "Check that syncs will work, in words that are safe to post.",
     "sync": "Read AdMob, load it, and build and test the marts.",
     "status": "Show the warehouse's health.",
     "dashboard": "Write the marts as one HTML file that works offline.",

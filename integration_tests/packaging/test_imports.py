@@ -18,8 +18,8 @@ ALLOWED = {
     "source_admob": ((), None),
     # It shares no code with the connector, so that it can disagree with it.
     "admob_sandbox": ((), None),
-    # It reads sources only through the Airbyte protocol.
-    "admob_pipeline": (("source_admob.config", "admob_sandbox"), "pipeline"),
+    # It reads sources only through the Airbyte protocol. `admob doctor` makes single requests, through the probe.
+    "admob_pipeline": (("source_admob.config", "source_admob.errors", "source_admob.probe", "admob_sandbox"), "pipeline"),
     "tap_admob": (("source_admob",), "singer"),
 }
 
