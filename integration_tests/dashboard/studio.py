@@ -35,7 +35,7 @@ def sync(sandbox, database, *options, google_ads=None, exit_code=0, **settings):
         path.write_text(json.dumps(google_ads))
         stand_in = shlex.join([sys.executable, "-m", "admob_sandbox.google_ads"])
         options = (f"--google-ads-config={path}", f"--google-ads-command={stand_in}", *options)
-    config = sandbox.config(start_date=str(day(sandbox, HISTORY_DAYS)), **settings)
+    config = sandbox.config(**{"start_date": str(day(sandbox, HISTORY_DAYS))} | settings)
     # On some dates an app with so few rows loses a third of its revenue by chance.
     options = ("--streams=apps,daily_totals,mediation_reports", "--drop-percent=90", *options)
     with pytest.MonkeyPatch.context() as patch:

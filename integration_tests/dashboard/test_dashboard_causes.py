@@ -123,7 +123,7 @@ def test_the_latest_days_have_causes_and_other_days_say_how_to_get_them(dashboar
 
 
 def test_a_day_on_which_every_app_lost_a_third_is_unusual_too(copy, dashboard_of, studio):
-    for mart in ("days", "detail"):
+    for mart in ("days", "norms", "detail"):
         copy.execute(
             f"update admob_marts.admob__{mart} set estimated_earnings_micros = estimated_earnings_micros * 0.62"
             " where date_day = %s",

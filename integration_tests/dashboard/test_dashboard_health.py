@@ -102,7 +102,7 @@ def test_dead_logins_are_each_said_once_however_often_they_fail(copy, dashboard_
 
 
 def test_a_drop_in_revenue_is_said_at_the_top_but_not_blamed_on_the_data(copy, dashboard_of, studio):
-    for mart in ("days", "app_report", "ad_source_report", "detail"):
+    for mart in ("days", "norms", "app_report", "ad_source_report", "detail"):
         copy.execute(
             f"update admob_marts.admob__{mart} set estimated_earnings_micros = 1 where date_day = %s", day(studio, 2)
         )

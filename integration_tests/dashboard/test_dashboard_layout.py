@@ -5,7 +5,7 @@ import pytest
 from admob_pipeline.dashboard import write_dashboard
 from integration_tests.dashboard.studio import marts_with
 
-STACKED = ("why", "restatements", "close", "profit", "freshness", "anomalies")
+STACKED = ("why", "month", "restatements", "close", "profit", "freshness", "anomalies")
 
 
 @pytest.fixture
