@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -17,3 +18,19 @@ def release_environment(version: str = "0.1.0") -> dict[str, str]:
     archive = subprocess.run(["git", "archive", COMMITS[version]], cwd=ROOT, stdout=subprocess.PIPE, check=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
     return os.environ | {"PYTHONPATH": str(folder)}
+
+
+@cache
+def released_admob(version: str) -> tuple[list[str], dict[str, str]]:
+    """That release's `admob` command, and the variables to run it with."""
+    environment = release_environment(version)
+    if version != "0.1.0":
+        return [sys.executable, "-P", "-m", "admob_pipeline"], environment
+    # It needs dlt, so it gets an environment of its own, from its own lock.
+    source, uv = ROOT / "build" / version, ROOT / ".envs" / "uv" / "bin" / "uv"
+    folder = ROOT / "build" / f"{version}-pipeline"
+    if not (folder / "bin" / "admob").exists():
+        subprocess.run([uv, "venv", "--quiet", "--clear", "--python", sys.executable, folder], check=True)
+        install = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--no-deps", "--python", folder]
+        subprocess.run([*install, "--requirement", source / "requirements" / "pipeline.txt", source], check=True)
+    return [str(folder / "bin" / "admob")], environment | {"PYTHONPATH": ""}

@@ -1,5 +1,6 @@
 """Runs an Airbyte source and loads its streams.
 
-`source` runs the process, `parts` gathers its records into what is safe to commit, and `publish` writes a part, with
-its states, in one transaction. `history` looks after the stored days before and after a read. `loader` joins them.
+`loader` is the way in. Before a read, `prepare` makes the tables and finds where each stream stands. `source` runs the
+process, `reading` follows its messages, `parts` gathers the records into what is safe to commit, and `publish` writes
+a part, with its states, in one transaction. A state is the source's own: it is saved and handed back, never read.
 """

@@ -18,6 +18,8 @@ class Failure:
     publisher_ids: tuple[str, ...] = ()
     step: str = "sync"
     """AdMob, Google Ads, marts, or sync for what stopped them all."""
+    days: str | None = None
+    """In the connector's words, such as "2026-03-01 to 2026-03-04"."""
 
     @classmethod
     def of(cls, error: BaseException, step: str = "sync") -> "Failure":
@@ -28,10 +30,11 @@ class Failure:
         return cls(mask(f"{type(error).__name__}: {error}"))
 
     def __str__(self) -> str:
-        """Such as "apps, ad_units of pub-1: the cause"."""
-        text = self.cause
-        if touched := [", ".join(names) for names in (self.streams, self.publisher_ids) if names]:
-            text = f"{' of '.join(touched)}: {text}"
+        """Such as "daily_totals, network_reports of pub-1, 2026-03-01: the cause"."""
+        touched = " of ".join(", ".join(names) for names in (self.streams, self.publisher_ids) if names)
+        if self.days:
+            touched = f"{touched}, {self.days}"
+        text = f"{touched}: {self.cause}" if touched else self.cause
         if self.step == "Google Ads":
             text = f"{self.step}: {text}"
         return text
@@ -48,11 +51,12 @@ class SyncFailedError(AdmobError):
 
 
 def merged(failures: Iterable[Failure]) -> list[Failure]:
-    """One failure for each step and cause, with the streams and accounts of all that share them."""
-    by_cause: dict[tuple[str, str], Failure] = {}
+    """One failure for each step, cause and days, with the streams and accounts of all that share them."""
+    by_cause: dict[tuple[str, str, str | None], Failure] = {}
     for failure in failures:
-        earlier = by_cause.get((failure.step, failure.cause), failure)
-        by_cause[failure.step, failure.cause] = replace(
+        key = failure.step, failure.cause, failure.days
+        earlier = by_cause.get(key, failure)
+        by_cause[key] = replace(
             earlier,
             streams=tuple(sorted({*earlier.streams, *failure.streams})),
             publisher_ids=tuple(sorted({*earlier.publisher_ids, *failure.publisher_ids})),

@@ -17,6 +17,10 @@ class Stream(msgspec.Struct):
     default_cursor_field: list[str] | None = None
     source_defined_primary_key: list[list[str]] | None = None
 
+    @property
+    def is_incremental(self) -> bool:
+        return "incremental" in self.supported_sync_modes
+
 
 class Catalog(msgspec.Struct):
     streams: list[Stream]
@@ -90,13 +94,19 @@ def decode(line: bytes) -> Message:
 
 
 def configured_catalog(streams: Sequence[Stream], *, incremental: bool) -> bytes:
-    """The `--catalog` file."""
+    """The `--catalog` file. It has no `generation_id`, by which the connector knows that Airbyte's limits apply."""
     entries = []
     for stream in streams:
-        resumes = incremental and "incremental" in stream.supported_sync_modes
-        modes = ("incremental", "append_dedup") if resumes else ("full_refresh", "overwrite")
-        keys = {"cursor_field": stream.default_cursor_field, "primary_key": stream.source_defined_primary_key}
-        entries.append({"stream": stream, "sync_mode": modes[0], "destination_sync_mode": modes[1], **keys})
+        resumes = incremental and stream.is_incremental
+        entries.append(
+            {
+                "stream": stream,
+                "sync_mode": "incremental" if resumes else "full_refresh",
+                "destination_sync_mode": "append_dedup" if resumes else "overwrite",
+                "cursor_field": stream.default_cursor_field,
+                "primary_key": stream.source_defined_primary_key,
+            }
+        )
     return msgspec.json.encode({"streams": entries})
 
 

@@ -1,63 +1,110 @@
 """Writes a part: its rows, deletions and states all commit, or none."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from admob_pipeline.load.parts import Part
-from admob_pipeline.load.state import read_state, write_state
-from admob_pipeline.load.tables import EXTRACTED_AT, IN_A_DAY, Table
+from admob_pipeline.load.parts import Day, Part
+from admob_pipeline.load.state import write_state
+from admob_pipeline.load.tables import EXTRACTED_AT, HAS_VALID_DATE, Table
 from admob_pipeline.warehouse import Session, Warehouse, quote
+
+FROM_AN_EARLIER_READ = f"{EXTRACTED_AT} is distinct from (select max({EXTRACTED_AT}) from incoming)"
 
 
 def commit(warehouse: Warehouse, tables: dict[str, Table], part: Part) -> None:
-    dates = defaultdict(list)
-    for stream, account, date in part.days:
-        dates[stream, account].append(date)
     with warehouse.transaction() as session:
         session.use_little_memory()
-        for (stream, account), days in dates.items():
-            which = f"publisher_id = %s and date in ({', '.join(['cast(%s as date)'] * len(days))})"
-            session.execute(f"delete from {tables[stream].sql} where {which} and {IN_A_DAY}", account, *days)
-        for table in tables.values():
-            if batches := [batch for owner, batch in part.batches if owner is table]:
-                _write(session, table, pa.Table.from_batches(batches))
+        _clear_days(session, tables, part.days)
+        for name, batches in part.batches.items():
+            table, rows = tables[name], pa.Table.from_batches(batches)
+            if table.is_report:
+                _write_report(session, table, rows)
+            else:
+                _merge(session, table, rows)
         for name, state in part.states.items():
-            write_state(session, tables[name], replace(read_state(session, tables[name]), state=state))
+            write_state(session, tables[name], state)
 
 
-def _write(session: Session, table: Table, rows: pa.Table) -> None:
-    """A report's rows fill the days that were just cleared. Any other row replaces the row with its key."""
-    if table.is_report:
-        is_stray = pc.is_null(rows["day_row_number"])
-        session.append(table.sql, rows.filter(pc.invert(is_stray)) if rows["day_row_number"].null_count else rows)
-        rows = rows.filter(is_stray)
-    if not rows.num_rows:
-        return
-    arrivals = rows.select(table.key).append_column("#", pa.array(range(rows.num_rows)))
-    rows = rows.take(arrivals.group_by(table.key, use_threads=False).aggregate([("#", "max")])["#_max"])
+def remove_older_list_rows(session: Session, table: Table, publisher_ids: list[str], synced_at: str) -> None:
+    """Times are compared for equality and never for order, since a clock can be set back."""
+    not_sent = "publisher_id = any(%s) and synced_at is distinct from cast(%s as timestamptz)"
+    session.execute(f"delete from {table.sql} where {not_sent}", publisher_ids, synced_at)
+
+
+def remove_other_reads_rows(session: Session, table: Table, extracted_at: int) -> None:
+    """`extracted_at` is this read's, in milliseconds since 1970."""
+    moment = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=extracted_at)
+    not_sent = f"{EXTRACTED_AT} is distinct from cast(%s as timestamptz)"
+    session.execute(f"delete from {table.sql} where {not_sent}", moment.isoformat())
+
+
+def _clear_days(session: Session, tables: dict[str, Table], days: Iterable[Day]) -> None:
+    dates_of = defaultdict(list)
+    for day in days:
+        dates_of[day.stream, day.publisher_id].append(day.date)
+    for (stream, publisher_id), dates in dates_of.items():
+        placeholders = ", ".join(["cast(%s as date)"] * len(dates))
+        which = f"publisher_id = %s and date in ({placeholders}) and {HAS_VALID_DATE}"
+        session.execute(f"delete from {tables[stream].sql} where {which}", publisher_id, *dates)
+
+
+def _write_report(session: Session, table: Table, rows: pa.Table) -> None:
+    """Its rows fill the days that were just cleared. One with a rejected date is in no day, so its key is used."""
+    places = rows["day_row_number"]
+    if places.null_count:
+        _merge(session, table, rows.filter(pc.is_null(places)))
+        rows = rows.filter(pc.is_valid(places))
+    session.append(table.sql, rows)
+
+
+def _merge(session: Session, table: Table, rows: pa.Table) -> None:
+    """Each row replaces the stored row with its key. With no key, it replaces equal rows from earlier reads."""
     session.execute(f"create temporary table incoming as select * from {table.sql} limit 0")
-    session.append("incoming", rows)
-
-    def delete(same: list[str], condition: str) -> None:
-        # Equal, or both null. Postgres can join by hashing on arrays, though not on `is not distinct from`.
-        match = " and ".join(f"array[{each.format('stored')}] = array[{each.format('incoming')}]" for each in same)
-        found = f"exists (select 1 from incoming where {match})"
-        session.execute(f"delete from {table.sql} as stored where {found} and {condition}")
-
-    delete([f"{{}}.{quote(name)}" for name in table.key], f"not {IN_A_DAY}" if table.is_report else "true")
-    if "segments_date" in table.key:  # Google Ads sends a day again under other keys.
-        delete([_customer(table), "{}.segments_date"], f"{EXTRACTED_AT} <> (select max({EXTRACTED_AT}) from incoming)")
+    if table.key:
+        session.append("incoming", _last_of_each_key(rows, table.key))
+        _delete_matching(session, table, _fields(table.key), f"not {HAS_VALID_DATE}" if table.is_report else "true")
+    else:
+        # A cursor reads its last value again in each sync, so adding every row would double those.
+        session.append("incoming", rows)
+        content = [column.name for column in table.columns if column.name != EXTRACTED_AT]
+        _delete_matching(session, table, _fields(content), FROM_AN_EARLIER_READ)
+    if "segments_date" in table.key:  # Google Ads can send a day again under other keys.
+        _delete_matching(session, table, [_customer(table), *_fields(["segments_date"])], FROM_AN_EARLIER_READ)
     session.execute(f"insert into {table.sql} select * from incoming")
     session.execute("drop table incoming")
 
 
+def _last_of_each_key(rows: pa.Table, key: Sequence[str]) -> pa.Table:
+    # No column's name has a space in it.
+    numbered = rows.select(key).append_column("row number", pa.array(range(rows.num_rows)))
+    last = numbered.group_by(list(key), use_threads=False).aggregate([("row number", "max")])
+    return rows.take(last["row number_max"])
+
+
+def _delete_matching(session: Session, table: Table, expressions: Sequence[str], condition: str) -> None:
+    """Deletes the stored rows that meet the condition and equal an incoming row in these expressions about `{row}`."""
+    # Two nulls in arrays are equal. Postgres can join on arrays by hashing, but not on `is not distinct from`.
+    is_equal = " and ".join(
+        f"array[{expression.format(row='stored')}] = array[{expression.format(row='incoming')}]"
+        for expression in expressions
+    )
+    has_match = f"exists (select 1 from incoming where {is_equal})"
+    session.execute(f"delete from {table.sql} as stored where {has_match} and {condition}")
+
+
+def _fields(columns: Iterable[str]) -> list[str]:
+    return [f"{{row}}.{quote(column)}" for column in columns]
+
+
 def _customer(table: Table) -> str:
-    """Whose day a row is in. A customer that Google Ads skips must keep its rows."""
-    names = [column.name for column in table.columns]
-    if "customer_id" in names:
-        return "{}.customer_id"
-    resource = next((name for name in names if name == f"{table.name}_resource_name"), None)
-    return f"split_part({{}}.{quote(resource)}, '/', 2)" if resource else f"{{}}.{quote(table.key[0])}"
+    """Whose day a row of Google Ads is in. A customer that the source skips must keep its rows."""
+    resource_name = f"{table.name}_resource_name"  # Such as customers/123/campaigns/456.
+    if "customer_id" in table.types:
+        return "{row}.customer_id"
+    if resource_name in table.types:
+        return f"split_part({{row}}.{quote(resource_name)}, '/', 2)"
+    return f"{{row}}.{quote(table.key[0])}"

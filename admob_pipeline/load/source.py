@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from admob_pipeline import AdmobError
 from admob_pipeline.load import protocol
@@ -46,26 +46,27 @@ class Source:
         return self._run("read", {"catalog": catalog, "state": protocol.saved_states(states or {})})
 
     def _run(self, action: str, files: dict[str, bytes]) -> Messages:
+        """Each of `files` is written to a scratch folder, and passed as the option of its name."""
         hide_credentials(self.config)
         config_path = "/dev/stdin" if HAS_MEMORY_FILES or not self.config_path else str(self.config_path)
-        arguments, explained = [*self.command, action, "--config", config_path], False
-        env = {name: value for name, value in os.environ.items() if not name.startswith(("ADMOB_", "PGPASSWORD"))}
+        command = [*self.command, action, "--config", config_path]
+        has_said_why = False
         with scratch_folder() as folder, _nameless_file() as config, _nameless_file() as stderr:
             config.write(json.dumps(self.config).encode())
             config.seek(0)
-            for name, content in files.items():
-                (folder / f"{name}.json").write_bytes(content)
-                arguments += [f"--{name}", str(folder / f"{name}.json")]
-            with child(arguments, folder, env, stdin=config, stderr=stderr, bufsize=1 << 16) as process:
-                for message in map(protocol.decode, _read_ahead(process.stdout or ())):
-                    explained = explained or bool(message.trace and message.trace.error)
+            for option, content in files.items():
+                path = folder / f"{option}.json"
+                path.write_bytes(content)
+                command += [f"--{option}", str(path)]
+            with child(command, folder, os.environ, stdin=config, stderr=stderr, bufsize=1 << 16) as process:
+                for line in _read_ahead(process.stdout or ()):
+                    message = protocol.decode(line)
+                    if message.trace and message.trace.error:
+                        has_said_why = True
                     yield message
                 code = process.wait()
-            if code < 0 or (code and not explained):
-                stderr.seek(0)
-                last_words = mask(stderr.read().decode(errors="replace"))[-LAST_WORDS_CHARACTERS:]
-                ending = f"signal {-code}" if code < 0 else f"exit code {code}"
-                raise AdmobError(f"The source ended with {ending}. {last_words}".strip())
+            if code < 0 or (code and not has_said_why):
+                raise _died(code, stderr)
 
 
 def admob_source(config: dict[str, Any]) -> Source:
@@ -73,16 +74,26 @@ def admob_source(config: dict[str, Any]) -> Source:
     return Source("AdMob", (sys.executable, "-P", "-m", "source_admob"), config)
 
 
+def _died(code: int, stderr: IO[bytes]) -> AdmobError:
+    stderr.seek(0)
+    last_words = mask(stderr.read().decode(errors="replace"))[-LAST_WORDS_CHARACTERS:]
+    ending = f"signal {-code}" if code < 0 else f"exit code {code}"
+    return AdmobError(f"The source ended with {ending}. {last_words}".strip())
+
+
 def _read_ahead(lines: Iterable[bytes]) -> Iterator[bytes]:
     """Takes a run of records at once, so that the source can fetch its next day while they are decoded."""
-    held, size = deque[bytes](), 0
+    held: deque[bytes] = deque()
+    held_bytes = 0
     for line in lines:
         held.append(line)
-        if (size := size + len(line)) > READ_AHEAD_BYTES or not line.startswith(b'{"type":"RECORD"'):
-            size = 0
-            yield from (held.popleft() for _ in range(len(held)))
+        held_bytes += len(line)
+        if held_bytes > READ_AHEAD_BYTES or not line.startswith(b'{"type":"RECORD"'):
+            while held:
+                yield held.popleft()
+            held_bytes = 0
     yield from held
 
 
-def _nameless_file() -> Any:
+def _nameless_file() -> IO[bytes]:
     return os.fdopen(os.memfd_create("admob"), "w+b") if HAS_MEMORY_FILES else tempfile.TemporaryFile()

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -14,16 +13,19 @@ from admob_pipeline import AdmobError
 from admob_pipeline.load import columns
 from admob_pipeline.load.failures import RefusedError
 from admob_pipeline.load.protocol import Stream
-from admob_pipeline.warehouse import Session, Warehouse, quote
+from admob_pipeline.warehouse import Warehouse, quote
 
+# When the read that sent a row began. It tells that read's rows from those of any other.
 EXTRACTED_AT = "_airbyte_extracted_at"
-# False of a report's row with a rejected date, which has no place. Rows from release 0.1.0 have neither column.
-IN_A_DAY = "(day_row_number is not null or dimension_key is null)"
+# A report's row with a rejected date has a dimension_key and no place in a day. Rows from 0.1.0 have neither.
+HAS_VALID_DATE = "(day_row_number is not null or dimension_key is null)"
+DIGEST_CHARACTERS = 8
 
 
 class Column(NamedTuple):
     name: str
     field: str
+    """The field of a record that fills it."""
     kind: columns.Kind
 
 
@@ -32,17 +34,24 @@ class Table:
     schema: str
     name: str
     columns: tuple[Column, ...]
-    key: list[str]
+    key: tuple[str, ...]
+    """Empty if the stream has no primary key among its columns."""
     is_report: bool
+    """Whether it is loaded a day at a time."""
+    is_incremental: bool
 
     @property
     def sql(self) -> str:
         return quote(self.schema, self.name)
 
-    def first_day(self, session: Session, account: str = "") -> date | None:
-        """The account's first stored day or, if it has none, the table's."""
-        first = f"select min(date) as date from {self.sql} where {IN_A_DAY}"
-        return session.query(f"{first} and publisher_id = %s", account)[0]["date"] or session.query(first)[0]["date"]
+    @property
+    def types(self) -> dict[str, str]:
+        return {column.name: column.kind.sql for column in self.columns}
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it is read whole for each account, as AdMob's apps and ad units are."""
+        return not self.is_incremental and {"publisher_id", "synced_at"} <= self.types.keys()
 
     def to_arrow(self, records: list[dict[str, Any]]) -> pa.RecordBatch:
         """Fields that the schema doesn't declare are left out."""
@@ -56,25 +65,34 @@ class Table:
 
 
 def table_for(stream: Stream, schema: str, warehouse: Warehouse, *, stamped: bool = False) -> Table:
-    """The table has the stream's own name. `stamped` adds the time of extraction, under Airbyte's name for it."""
+    """The table has the stream's own name. It gets the column EXTRACTED_AT if it is `stamped` or has no key."""
     limit = warehouse.name_limit
     if limit and len(stream.name.encode()) > limit:
         raise RefusedError(f"This database allows {limit} characters in a table's name. Shorten {stream.name}.")
-    properties = stream.json_schema.get("properties", {})
-    names, paths = column_names(properties, limit), stream.source_defined_primary_key or []
-    if not paths or not all(len(path) == 1 and path[0] in names for path in paths):
-        raise RefusedError(f"The stream {stream.name} has no key among its columns, so it can't be loaded.")
+    properties = stream.json_schema.get("properties")
+    if not properties:
+        raise RefusedError(f"The schema of the stream {stream.name} has no properties, so it can't be loaded.")
     is_report = "day_row_number" in properties
-    json = columns.JSON_KINDS[warehouse.json_type]
-    found = [
-        Column(name, f"{field}_micros", columns.MONEY)
-        if is_report and f"{field}_micros" in properties
-        else Column(name, field, json if (kind := columns.kind_of(properties[field])) is columns.JSON else kind)
-        for field, name in names.items()
-    ]
-    if stamped:
+    names = column_names(properties, limit)
+    key = _key(stream, names)
+
+    found = []
+    for field, name in names.items():
+        if is_report and f"{field}_micros" in properties:
+            found.append(Column(name, f"{field}_micros", columns.MONEY))
+        else:
+            found.append(Column(name, field, columns.kind_of(properties[field], warehouse.json_type)))
+    if stamped or not key:
         found.append(Column(EXTRACTED_AT, EXTRACTED_AT, columns.EPOCH_MILLISECONDS))
-    return Table(schema, stream.name, tuple(found), [names[path[0]] for path in paths], is_report)
+    return Table(schema, stream.name, tuple(found), key, is_report, stream.is_incremental)
+
+
+def _key(stream: Stream, names: dict[str, str]) -> tuple[str, ...]:
+    """A key that reaches into an object is no column, and counts as none."""
+    paths = stream.source_defined_primary_key or []
+    if all(len(path) == 1 and path[0] in names for path in paths):
+        return tuple(names[field] for [field] in paths)
+    return ()
 
 
 def column_names(fields: Iterable[str], limit: int | None) -> dict[str, str]:
@@ -83,6 +101,7 @@ def column_names(fields: Iterable[str], limit: int | None) -> dict[str, str]:
     uses = Counter(names.values())
     for field, name in names.items():
         if uses[name] > 1 and name != field:
-            digest = hashlib.sha256(field.encode()).hexdigest()[:8]
-            names[field] = f"{name[: limit and limit - len(digest) - 1]}_{digest}"
+            ending = "_" + hashlib.sha256(field.encode()).hexdigest()[:DIGEST_CHARACTERS]
+            beginning = name[: limit - len(ending)] if limit else name
+            names[field] = beginning + ending
     return names

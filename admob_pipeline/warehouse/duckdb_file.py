@@ -18,7 +18,7 @@ import filelock
 
 from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.warehouse.base import LOCK_WAIT_SECONDS, Warehouse
-from admob_pipeline.warehouse.names import SCHEMAS, quote
+from admob_pipeline.warehouse.names import SCHEMAS, listed
 from admob_pipeline.warehouse.session import Session
 
 if TYPE_CHECKING:
@@ -36,15 +36,17 @@ class DuckDBSession(Session):
         self.cursor.execute(sql, params or None)
 
     def append(self, table: str, rows: "pa.Table") -> None:
-        columns = ", ".join(map(quote, rows.column_names))
         self.cursor.register("arrow_rows", rows)
-        self.execute(f"insert into {table} ({columns}) select * from arrow_rows")
+        self.execute(f"insert into {table} ({listed(rows.column_names)}) select * from arrow_rows")
         self.cursor.unregister("arrow_rows")
 
-    def index(self, table: str, columns: Sequence[str]) -> None:
+    def ensure_index(self, schema: str, table: str, columns: Sequence[str]) -> None:
         """DuckDB needs none: it skips blocks of rows by their smallest and largest values."""
 
-    def analyze(self, tables: Sequence[str]) -> None:
+    def select_one_of_each(self, table: str, key: Sequence[str], *, also: Sequence[str], where: str) -> str:
+        return f"select distinct on ({listed(key)}) {listed([*key, *also])} from {table} where {where}"
+
+    def analyze(self, table: str) -> None:
         """DuckDB keeps its statistics up to date as it writes."""
 
     def use_little_memory(self) -> None:

@@ -1,5 +1,7 @@
 """The schemas and tables that the pipeline makes, and how a name is written in SQL."""
 
+from collections.abc import Iterable
+
 RAW_SCHEMA = "admob_raw"
 GOOGLE_ADS_SCHEMA = "google_ads_raw"
 STAGING_SCHEMA = "admob_staging"
@@ -15,3 +17,8 @@ POSTS_TABLE = "_posted_alerts"
 def quote(*names: str) -> str:
     """A dotted SQL name from its parts."""
     return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def listed(columns: Iterable[str]) -> str:
+    """Columns' names, quoted, with commas between."""
+    return ", ".join(map(quote, columns))

@@ -14,7 +14,7 @@ import psycopg2.extras
 
 from admob_pipeline import AdmobError
 from admob_pipeline.warehouse.base import LOCK_WAIT_SECONDS, URL_SHAPE, Warehouse
-from admob_pipeline.warehouse.names import quote
+from admob_pipeline.warehouse.names import listed, quote
 from admob_pipeline.warehouse.session import Session
 from source_admob.config import hide, mask
 
@@ -33,17 +33,32 @@ class PostgresSession(Session):
         self.cursor.execute(sql, params or None)
 
     def append(self, table: str, rows: "pa.Table") -> None:
-        columns = ", ".join(map(quote, rows.column_names))
-        copy = f"copy {table} ({columns}) from stdin (format csv, header)"
+        copy = f"copy {table} ({listed(rows.column_names)}) from stdin (format csv, header)"
         for start in range(0, rows.num_rows, COPY_ROWS):
             self.cursor.copy_expert(copy, _as_csv(rows.slice(start, COPY_ROWS)), size=1 << 16)
 
-    def index(self, table: str, columns: Sequence[str]) -> None:
-        self.execute(f"create index on {table} ({', '.join(map(quote, columns))})")
+    def ensure_index(self, schema: str, table: str, columns: Sequence[str]) -> None:
+        indexes = self.query("select indexdef from pg_indexes where schemaname = %s and tablename = %s", schema, table)
+        if not any(index["indexdef"].endswith(f"USING btree ({', '.join(columns)})") for index in indexes):
+            self.execute(f"create index on {quote(schema, table)} ({listed(columns)})")
 
-    def analyze(self, tables: Sequence[str]) -> None:
+    def select_one_of_each(self, table: str, key: Sequence[str], *, also: Sequence[str], where: str) -> str:
+        """`distinct on` would read every row. This jumps through the index from each key to the next."""
+        rows = f"select {listed([*key, *also])} from {table} where {where}"
+        is_later = f"({listed(key)}) > ({', '.join(quote('found', column) for column in key)})"
+        first = f"order by {listed(key)} limit 1"
+        return f"""
+            with recursive found as (
+                ({rows} {first})
+                union all
+                select following.* from found, lateral ({rows} and {is_later} {first}) as following
+            )
+            select * from found
+        """
+
+    def analyze(self, table: str) -> None:
         # dbt comes next, before autovacuum would do this.
-        self.execute(f"analyze {', '.join(tables)}")
+        self.execute(f"analyze {table}")
 
     def use_little_memory(self) -> None:
         """The server's memory is its own."""

@@ -25,12 +25,16 @@ class Session(ABC):
         """Adds rows by the database's own bulk path. `table` is quoted already."""
 
     @abstractmethod
-    def index(self, table: str, columns: Sequence[str]) -> None:
-        """Makes the rows of a new table quick to find by these columns. `table` is quoted already."""
+    def ensure_index(self, schema: str, table: str, columns: Sequence[str]) -> None:
+        """Makes the table's rows quick to find by these columns."""
 
     @abstractmethod
-    def analyze(self, tables: Sequence[str]) -> None:
-        """Tells the query planner about rows that were just loaded. `tables` are quoted already."""
+    def select_one_of_each(self, table: str, key: Sequence[str], *, also: Sequence[str], where: str) -> str:
+        """The SQL for any one row of each key: its key and the columns in `also`. The key must have an index."""
+
+    @abstractmethod
+    def analyze(self, table: str) -> None:
+        """Tells the query planner about rows that were just loaded. `table` is quoted already."""
 
     @abstractmethod
     def use_little_memory(self) -> None:

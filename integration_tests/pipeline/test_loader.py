@@ -30,17 +30,7 @@ from integration_tests.pipeline.scripted_source import (
     tombstone,
 )
 
-CONFIG = {"start_date": "2024-03-01", "end_date": "", "max_total_difference_percent": 1}
 DONE = [ended(), ended("report_days"), summary(report=["pub-1", "pub-2"])]
-
-
-def sent(hour, *numbers):
-    """These days, from a sync that began at that hour."""
-    return [row for number in numbers for row in day(number, hour, synced_at=f"2024-04-01T{hour:02}:00:00+00:00")]
-
-
-def defined(*dimensions):
-    return state({"definition": {"dimensions": dimensions}})
 
 
 class Loader:
@@ -53,7 +43,7 @@ class Loader:
         script.write_text(json.dumps({"streams": streams or [stream("report"), RECEIPTS], "messages": flat}))
         command = [sys.executable, "-IS", scripted_source.__file__, str(script)]
         with self.warehouse.lock() as locked:
-            return load(Job(Source("Script", command, CONFIG | (config or {})), "admob_raw", **options), locked)
+            return load(Job(Source("Script", command, config or {}), "admob_raw", **options), locked)
 
     def days(self, account="pub-1"):
         rows = self.warehouse.query(
@@ -70,6 +60,10 @@ class Loader:
 
     def given(self, name):
         return json.loads((self.folder / "given.json").read_text())[name]
+
+    def told_about_report(self):
+        [entry] = self.given("config")["tables"]
+        return entry
 
     def next_state(self):
         self()
@@ -110,31 +104,58 @@ def test_a_day_that_did_not_arrive_whole_changes_neither_rows_nor_state(sync, me
     assert sync.next_state() == [{"cursor": 1}]
 
 
-def test_a_day_that_is_not_sent_stays_and_one_whose_receipt_is_empty_goes(sync):
-    sync(*[day(number, number) for number in range(1, 6)], day(3, 50, account="pub-2"), DONE)
-    sync(day(2, 20), day(4, 40), receipt(3, 1), receipt(1, None), receipt(5, 0), receipt(3, 1, "pub-2"), DONE)
-    assert (sync.days(), sync.days("pub-2")) == ({1: 1, 2: 20, 3: 3, 4: 40}, {3: 50})
+def test_only_records_change_a_day_whatever_its_receipt_says(sync):
+    sync(*[day(number, number) for number in range(1, 5)], DONE)
+    sync(day(2, 20), receipt(1, None), receipt(3, 1), receipt(4, 0), DONE)
+    assert sync.days() == {1: 1, 2: 20, 3: 3, 4: 4}
 
 
-def test_receipts_alone_empty_no_more_than_a_week_unless_any_difference_is_accepted(sync):
-    sync(*[day(number, 1) for number in range(1, 10)], DONE)
-    empty = [receipt(number, 0) for number in range(2, 10)]
+def test_a_stream_is_not_cut_off_by_the_state_of_another_and_its_receipts_wait_for_its_own(sync):
+    streams = [stream("report"), stream("other"), RECEIPTS]
+    first_row, second_row = day(1, 1, 2)
+    others_day = [*day(1, 5, name="other"), state({}, "other")]
+    unfinished = [*day(2, 7), receipt(2, 1), *day(2, 6, name="other"), state({}, "other"), state({}, "report_days")]
 
-    [failure] = sync(empty, DONE).failures
+    sync(first_row, others_day, second_row, receipt(1, 2), state({}), unfinished, streams=streams, part_rows=1)
 
-    assert "8 stored day(s), from 2024-03-02 to 2024-03-09" in failure.cause
-    assert len(sync.days()) == 9
-    assert sync(empty, DONE, config={"max_total_difference_percent": 100}).failures == []
-    assert sync.days() == {1: 1}
+    assert sync.days() == {1: 3}
+    assert sync.rows("report_days", "date") == [(date(2024, 3, 1),)]
+    assert sync.rows("other", "estimated_earnings_micros") == [(5,), (6,)]
 
 
-def test_a_stray_row_deletes_nothing_and_outlives_the_day_that_it_names(sync):
+def test_the_source_is_told_which_days_are_stored_in_which_currency(sync):
+    rejected = {"id": "s", "dimension_key": "s", "publisher_id": "pub-1", "date": "2024-03-03", "currency_code": "USD"}
+    dollars = [row for number in (1, 2, 4, 5, 6, 8) for row in day(number, 1, 2, currency_code="USD")]
+    euros = day(7, 1, currency_code="EUR") + day(9, 1, account="pub-2", currency_code="EUR")
+    sync(dollars, euros, record("report", rejected), DONE)
+    assert sync.told_about_report() == {"stream": "report", "refresh": False, "stored": []}
+    sync.warehouse.execute("delete from admob_raw.report where date = '2024-03-01'")
+
+    sync(DONE)
+
+    in_dollars = ["2024-03-02/2024-03-02", "2024-03-04/2024-03-06", "2024-03-08/2024-03-08"]
+    assert sync.told_about_report()["stored"] == [
+        {"publisher_id": "pub-1", "currency_code": "EUR", "days": ["2024-03-07/2024-03-07"]},
+        {"publisher_id": "pub-1", "currency_code": "USD", "days": in_dollars},
+        {"publisher_id": "pub-2", "currency_code": "EUR", "days": ["2024-03-09/2024-03-09"]},
+    ]
+
+
+def test_a_state_comes_back_as_it_was_sent_whatever_its_shape_or_size(sync):
+    huge = ["no object", {"version": 1, "accounts": "x" * 25_000_000}]
+    assert sync(day(1, 1), state(huge), DONE).failures == []
+    sync(state(huge), DONE, refresh=True)
+    assert [entry["stream"]["stream_state"] for entry in sync.given("state")] == [huge]
+    assert not any("generation_id" in entry for entry in sync.given("catalog")["streams"])
+
+
+def test_a_row_with_a_rejected_date_deletes_nothing_and_outlives_the_day_that_it_names(sync):
     row = {"id": "s", "dimension_key": "s", "publisher_id": "pub-1", "date": "2024-03-01", "validation_error": "No."}
-    stray = record("report", row)
+    rejected = record("report", row)
     sync(day(1, 1), day(2, 2), day(3, 3), DONE)
-    sync(stray, day(3, 30), stray, DONE)
+    sync(rejected, day(3, 30), rejected, DONE)
     assert sync.days() == {1: 1, 2: 2, 3: 30}
-    sync(stray, day(1, 10), day(2, 5, validation_error="DATE: only a prefix"), DONE)
+    sync(rejected, day(1, 10), day(2, 5, validation_error="DATE: only a prefix"), DONE)
     sync(day(1, 11), day(2, 22), DONE)
     assert sync.rows("report", "id, estimated_earnings_micros") == [
         ("pub-1/1/0", 11),
@@ -148,9 +169,9 @@ def test_a_part_that_fails_at_its_last_step_leaves_no_row_and_nothing_follows_it
     sync(day(1, 1), day(2, 2), day(3, 3), state({"cursor": 0}), DONE)
     write_state = publish.write_state
 
-    def refuse_cursor_2(session, table, saved):
-        write_state(session, table, saved)
-        if saved.state == '{"cursor": 2}':
+    def refuse_cursor_2(session, table, text):
+        write_state(session, table, text)
+        if text == '{"cursor": 2}':
             session.execute("select no_such_column")
 
     monkeypatch.setattr(publish, "write_state", refuse_cursor_2)
@@ -268,36 +289,40 @@ def test_a_dropped_or_emptied_table_starts_over(sync, statement):
     assert sync.rows("report_days") == []
 
 
-def test_a_refresh_reaches_back_until_it_succeeds_and_keeps_history_that_is_no_longer_served(sync):
-    config = {"start_date": "2024-03-09"}
-    sync(day(1, 1), day(2, 2), day(9, 9), state({"cursor": 9}), DONE)
+def test_a_refresh_is_asked_for_until_the_source_has_sent_a_state(sync):
+    def asks_for_refresh(*messages, **options):
+        sync(*messages, **options)
+        return sync.told_about_report()["refresh"]
 
-    sync(config=config, refresh=True)
-    assert sync.next_state() == [{"cursor": 9, "refresh": True}], "it was cut off before it began"
-    sync(day(2, 20), state({"cursor": 2}), failed("Cut off"), config=config)
-    assert sync.given("config")["start_date"] == "2024-03-01"
-
-    sync(day(9, 90), state({"cursor": 9}), DONE, config=config)
-    assert sync.given("config")["start_date"] == "2024-03-01"
-    assert sync.given("state")[0]["stream"]["stream_state"] == {"cursor": 2}
-
-    sync(DONE, config=config)
-    assert sync.given("config")["start_date"] == "2024-03-09"
-    assert sync.days() == {1: 1, 2: 20, 9: 90}
+    assert not asks_for_refresh(day(1, 1), state({"cursor": 1}), DONE)
+    assert asks_for_refresh(failed("Cut off"), refresh=True)
+    assert asks_for_refresh(state({"cursor": 2}), failed("Cut off"))
+    assert sync.given("state")[0]["stream"]["stream_state"] == {"cursor": 1}
+    assert not asks_for_refresh(DONE)
+    assert sync.days() == {1: 1}
 
 
-def test_a_refresh_that_succeeds_removes_the_rows_of_other_definitions_and_no_others(sync):
-    """The clock goes back and forth."""
-    sync(sent(7, 1, 2, 3), day(3, 7, account="pub-2", synced_at="2024-04-01T07:00:00Z"), defined("APP"), DONE)
-    # Another definition is tried, and given up.
-    sync(sent(2, 4), defined("FORMAT"), failed("Cut off"), refresh=True)
-    sync(sent(3, 3), defined("APP"), DONE, refresh=True)
-    assert (sync.days(), sync.days("pub-2")) == ({1: 7, 2: 7, 3: 3}, {3: 7})
+def test_a_refresh_starts_any_other_stream_again(sync):
+    streams = [stream("s", {"id": TEXT})]
+    sync(state({"cursor": 1}, "s"), ended("s"), streams=streams)
+    sync(ended("s"), streams=streams, refresh=True)
+    assert sync.given("state") == []
+    assert "tables" not in sync.given("config")
 
-    sync(sent(9, 2), defined("COUNTRY"), failed("Cut off"), refresh=True)
-    assert sync.days() == {1: 7, 2: 9, 3: 3}
-    sync(sent(1, 5), defined("COUNTRY"), DONE)
-    assert (sync.days(), sync.days("pub-2")) == ({2: 9, 5: 1}, {})
+
+@pytest.mark.parametrize("is_incremental", [True, False])
+def test_a_stream_with_no_key_keeps_equal_rows_of_one_read_and_doubles_none_that_it_reads_again(sync, is_incremental):
+    streams = [stream("s", {"n": INTEGER, "note": TEXT, "tags": {"type": "array"}}, key=(), incremental=is_incremental)]
+
+    def read(emitted_at, numbers, ending):
+        rows = [[record("s", {"n": number, "tags": ["a"]}, emitted_at), state({}, "s")] for number in numbers]
+        sync(*rows, ending, streams=streams, part_rows=1)
+        return [number for (number,) in sync.rows("s", "n")]
+
+    assert read(9_001, [1, 2, 2], ended("s")) == [1, 2, 2]
+    assert read(8_002, [2, 2], failed("Cut off", "s")) == [1, 2, 2]
+    assert read(7_003, [2, 2, 3], ended("s")) == ([1, 2, 2, 3] if is_incremental else [2, 2, 3])
+    assert read(6_004, [], ended("s")) == ([1, 2, 2, 3] if is_incremental else [])
 
 
 def test_a_sources_secrets_are_masked_and_each_thing_is_said_once(sync):

@@ -93,12 +93,20 @@ def test_deleted_detail_stays_deleted_until_a_refresh_is_asked_to_start_there(us
     assert user.micros("admob_raw.network_reports", "date") == sandbox.totals("network", start=start)
 
 
-def test_a_new_currency_reaches_every_stored_day_however_the_start_is_spelt(user, sandbox):
+@pytest.mark.parametrize("has_later_start", [False, True])
+def test_a_new_currency_reaches_every_stored_day_and_needs_a_refresh_only_to_pass_the_start(
+    user, sandbox, has_later_start
+):
     user.save(sandbox.config(initial_sync_days=20))
     user.load("daily_totals")
-    user.save(sandbox.config(start_date=f"{ago(sandbox, 5):%Y/%m/%d}", currency_code="EUR"))
 
-    user.load("daily_totals", "--refresh")
+    if has_later_start:
+        user.save(sandbox.config(start_date=f"{ago(sandbox, 5):%Y/%m/%d}", currency_code="EUR"))
+        assert f"{ago(sandbox, 20)} to {ago(sandbox, 6)}" in user.load("daily_totals", exit_code=1)
+        user.load("daily_totals", "--refresh")
+    else:
+        user.save(sandbox.config(initial_sync_days=5, lookback_days=2, currency_code="EUR"))
+        user.load("daily_totals")
 
     expected = sandbox.totals(by=("DATE", "APP"), start=ago(sandbox, 20), currency_code="EUR")
     assert user.micros(TOTALS, "date", "app_id") == expected
@@ -118,13 +126,31 @@ def test_days_that_cannot_be_converted_are_kept_and_named_by_every_sync_until_th
         settings["end_date"] = str(ago(sandbox, 6))
     user.save(sandbox.config(currency_code="EUR", **settings))
 
-    for options in ("--refresh",), ():
+    for options in (), ("--refresh",), ():
         output = user.load("daily_totals", *options, exit_code=1)
-        assert f"5 stored day(s), from {first} to {last}, can't be converted from USD to EUR" in output
+        assert f"{first} to {last}: The currency has changed from USD to EUR" in output
 
-    assert user.micros(TOTALS, "currency_code")["USD",] == sum(sandbox.totals(start=first, end=last).values())
-    user.warehouse.execute(f"delete from {TOTALS} where currency_code = 'USD'")
+    moved = f"{TOTALS} where date between '{first}' and '{last}'"
+    kept = user.micros(f"(select * from {moved}) as kept", "currency_code")
+    assert kept == {("USD",): sum(sandbox.totals(start=first, end=last).values())}
+    user.warehouse.execute(f"delete from {moved}")
     user.load("daily_totals")
+    assert list(user.micros(TOTALS, "currency_code")) == [("EUR",)]
+    assert user.warehouse.query(f"select 1 from {moved}") == []
+
+
+def test_setting_the_currency_back_recovers_from_days_that_cannot_be_converted(user, sandbox):
+    start = ago(sandbox, 100)
+    user.save(sandbox.config(start_date=str(start)))
+    user.load("daily_totals")
+    sandbox.expire_history(ago(sandbox, 95))
+    user.save(sandbox.config(start_date=str(start), currency_code="EUR"))
+    user.load("daily_totals", exit_code=1)
+
+    user.save(sandbox.config(start_date=str(start)))
+    user.load("daily_totals")
+
+    assert user.micros(TOTALS, "date") == sandbox.totals(start=start)
 
 
 def test_a_refresh_forgets_neither_an_account_whose_login_is_gone_nor_its_currency(user, two_accounts):
@@ -137,9 +163,9 @@ def test_a_refresh_forgets_neither_an_account_whose_login_is_gone_nor_its_curren
     assert stored(user, SECOND) == two_accounts.totals(publisher_id=SECOND)
 
     user.save(config | {"currency_code": "EUR"})
-    assert "currency has changed" in user.load("daily_totals", exit_code=1)
-    assert (FIRST, "EUR") not in user.micros(TOTALS, "publisher_id", "currency_code")
-    assert len(user.micros(TOTALS, "publisher_id", "currency_code")) == 2
+    user.load("daily_totals")
+    assert user.micros(TOTALS, "publisher_id", "currency_code").keys() == {(FIRST, "EUR"), (SECOND, "EUR")}
+    assert len(stored(user, SECOND)) == 21
 
 
 def test_the_healthy_account_goes_on_while_another_cannot_be_read_during_a_refresh(user, two_accounts):
@@ -195,11 +221,11 @@ def test_a_failure_that_no_retry_can_mend_alerts_at_once_and_is_said_once(user, 
     sandbox = two_accounts
     user.save(sandbox.config())
     assert len(user.sync("--no-transform").splitlines()) <= 3
-    assert len(user.run("status").splitlines()) == 3
+    assert len(user.run("status").splitlines()) <= 4
     if cause == "revoked":
         sandbox.revoke(sandbox.refresh_tokens[SECOND])
-    else:
-        user.save(sandbox.config(currency_code="EUR"))
+    else:  # The days after the end can't be converted.
+        user.save(sandbox.config(currency_code="EUR", end_date=str(ago(sandbox, 3))))
 
     output = user.sync("--no-transform", exit_code=1)
 

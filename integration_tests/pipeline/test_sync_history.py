@@ -2,7 +2,7 @@
 
 import pytest
 
-from admob_sandbox import Account
+from admob_sandbox import Account, Fault
 from integration_tests.pipeline.running import ago, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
@@ -48,13 +48,14 @@ def test_a_new_definition_in_one_config_keeps_the_other_configs_days(user, sandb
     assert (stored(user, "mine", B), list(user.micros("admob_raw.mine", "app_id"))) == (expected, [(None,)])
 
 
-def test_a_refresh_in_one_config_lets_no_other_mix_currencies(user, use):
+def test_a_new_currency_in_one_config_converts_its_own_account_after_another_configs_refresh(user, use):
     for account, options in ((A, ()), (B, ()), (A, ("--refresh",))):
         use(account, 20)
         user.load("daily_totals", *options)
     use(B, 5, currency_code="EUR")
-    assert "currency has changed" in user.load("daily_totals", exit_code=1)
-    assert list(user.micros("admob_raw.daily_totals", "currency_code")) == [("USD",)]
+    user.load("daily_totals")
+    assert user.micros("admob_raw.daily_totals", "publisher_id", "currency_code").keys() == {(A, "USD"), (B, "EUR")}
+    assert len(stored(user, "daily_totals", B)) == 21
 
 
 def test_expired_days_in_the_old_currency_are_named_though_another_config_ended_the_refresh(user, sandbox, use):
@@ -67,7 +68,9 @@ def test_expired_days_in_the_old_currency_are_named_though_another_config_ended_
     use(A, 5)
     user.load("daily_totals")
     use(OLD, 100, currency_code="EUR")
-    assert "5 stored day(s)" in user.load("daily_totals", exit_code=1)
+    assert f"{ago(sandbox, 100)} to {ago(sandbox, 96)}: The currency has changed" in user.load(
+        "daily_totals", exit_code=1
+    )
 
 
 def test_deleted_days_stay_deleted_when_the_start_is_older_than_admob_keeps(user, sandbox, use):
@@ -106,3 +109,48 @@ def test_the_first_kept_day_returns_after_admob_emptied_it(user, sandbox, use):
     sandbox.undo_restatements(kept)
     user.load(DETAIL)
     assert stored(user, DETAIL, A) == sandbox.totals(start=kept)
+
+
+def test_a_day_deleted_from_the_middle_is_loaded_again(user, sandbox, use):
+    use(A, 30, lookback_days=2)
+    user.load(DETAIL)
+    user.warehouse.execute(f"delete from admob_raw.{DETAIL} where date = %s", ago(sandbox, 20))
+    assert f"new or changed: {ago(sandbox, 20)}." in user.load(DETAIL)
+    assert stored(user, DETAIL, A) == sandbox.totals(start=ago(sandbox, 30))
+
+
+def test_with_its_state_lost_a_table_loses_a_withdrawn_day_but_not_more_than_a_week(user, sandbox, use):
+    def withdraw_and_forget(*days_ago):
+        for days in days_ago:
+            sandbox.restate(ago(sandbox, days), remove=1)
+        user.warehouse.execute("delete from admob_raw._sync_state")
+
+    use(A, 30)
+    user.load(DETAIL)
+    withdraw_and_forget(25)
+    user.load(DETAIL)
+    before = sandbox.totals(start=ago(sandbox, 30))
+    assert stored(user, DETAIL, A) == before
+
+    withdraw_and_forget(*range(10, 18))
+    assert "max_total_difference_percent" in user.load(DETAIL, exit_code=1)
+    assert stored(user, DETAIL, A) == before
+
+    use(A, 30, max_total_difference_percent=100)
+    user.load(DETAIL)
+    assert stored(user, DETAIL, A) == sandbox.totals(start=ago(sandbox, 30))
+
+
+def test_an_interrupted_refresh_is_finished_from_the_first_stored_day(user, sandbox, use):
+    use(A, 30, custom_reports=[MINE])
+    user.load("mine")
+    use(A, 5, custom_reports=[MINE | {"dimensions": ["FORMAT"]}], retry_attempts=0)
+    sandbox.inject(Fault.CUT_JSON, times=None, when=lambda request: request.kind == "mediation")
+    user.load("mine", "--refresh", exit_code=1)
+    sandbox.clear_faults()
+
+    user.load("mine")
+
+    assert user.micros("admob_raw.mine", "date", "format") == sandbox.totals(
+        by=("DATE", "FORMAT"), start=ago(sandbox, 30)
+    )

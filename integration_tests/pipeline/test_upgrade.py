@@ -1,4 +1,4 @@
-"""Warehouses that release 0.1.0 wrote, with release_0_1_0/make.py."""
+"""Warehouses that releases 0.1.0 and 0.2.0 wrote, with old_warehouses/record.py."""
 
 import lzma
 import subprocess
@@ -7,12 +7,23 @@ from datetime import timedelta
 import pytest
 
 from admob_pipeline.load import publish
-from integration_tests.pipeline.release_0_1_0.make import FIRST, FOLDER, LAST, REDEFINED, SETTINGS, old_sandbox
+from integration_tests.pipeline.old_warehouses.record import (
+    FIRST,
+    FOLDER,
+    LAST,
+    REDEFINED,
+    SETTINGS,
+    SHORT_DAYS,
+    old_sandbox,
+    shorten,
+)
 from integration_tests.services import postgres_program
 
 pytestmark = pytest.mark.usefixtures("connector_here")
+each_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
 REPORTS = {"daily_totals": "mediation", "mediation_reports": "mediation", "network_reports": "network"}
+CLOSE = ("admob_marts.admob__monthly_close", "date_month", "app_id")
 
 
 @pytest.fixture
@@ -21,11 +32,11 @@ def sandbox():
         yield sandbox
 
 
-def restore(user, name):
+def restore(user, release, name):
     if user.warehouse.kind == "duckdb":
-        user.warehouse.path.write_bytes(lzma.decompress((FOLDER / f"{name}.duck.xz").read_bytes()))
+        user.warehouse.path.write_bytes(lzma.decompress((FOLDER / release / f"{name}.duck.xz").read_bytes()))
     else:
-        dump = lzma.decompress((FOLDER / f"{name}.dump.xz").read_bytes())
+        dump = lzma.decompress((FOLDER / release / f"{name}.dump.xz").read_bytes())
         subprocess.run([postgres_program("pg_restore"), "--exit-on-error", "-d", user.address], input=dump, check=True)
 
 
@@ -38,16 +49,25 @@ def assert_exact(user, sandbox, *streams, start=FIRST):
         assert days(user, f"admob_raw.{stream}") == sandbox.totals(REPORTS[stream], start=start, end=LAST), stream
 
 
-def test_no_total_changes_and_nothing_doubles_even_if_the_upgrade_is_cut_off(user, sandbox, monkeypatch):
-    restore(user, "finished")
+def assert_opened_whole(user, old_close, old_run):
+    assert user.micros(*CLOSE) == old_close
+    assert user.warehouse.query("select date_day from admob_marts.admob__days where not is_final") == []
+    rejected = user.warehouse.query("select * from admob_raw.network_reports where day_row_number is null")
+    assert [(row["date"].year, row["estimated_earnings"]) for row in rejected] == [(2062, None)]
+    health = user.status()
+    assert (health["alerts"], health["runs"][-1], health["rejected_rows"]) == ([], old_run, 1)
+
+
+def test_no_total_of_0_1_0_changes_and_nothing_doubles_even_if_the_upgrade_is_cut_off(user, sandbox, monkeypatch):
+    restore(user, "0.1.0", "finished")
     assert_exact(user, sandbox, *REPORTS)
-    close = user.micros("admob_marts.admob__monthly_close", "date_month", "app_id")
+    close = user.micros(*CLOSE)
     [old_run] = user.status()["runs"]
     user.save(sandbox.config(**SETTINGS))
 
     def commit_then_stop(warehouse, tables, part, commit=publish.commit):
         commit(warehouse, tables, part)
-        if any(stream in REPORTS for stream, _, _ in part.days):
+        if any(day.stream in REPORTS for day in part.days):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
@@ -60,32 +80,55 @@ def test_no_total_changes_and_nothing_doubles_even_if_the_upgrade_is_cut_off(use
     user.sync()
 
     assert_exact(user, sandbox, *REPORTS)
-    assert user.micros("admob_marts.admob__monthly_close", "date_month", "app_id") == close
-    final = user.warehouse.query("select count(*) as n from admob_marts.admob__days where not is_final")
-    strays = user.warehouse.query("select * from admob_raw.network_reports where day_row_number is null")
-    assert final == [{"n": 0}]
-    assert [(row["date"].year, row["estimated_earnings"]) for row in strays] == [(2062, None)]
-    health = user.status()
-    assert (health["alerts"], health["runs"][-1], health["rejected_rows"]) == ([], old_run, 1)
+    assert_opened_whole(user, close, old_run)
 
 
-def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(user, sandbox):
-    restore(user, "finished")
+@pytest.mark.parametrize("is_still_short", [True, False])
+def test_a_day_that_0_2_0_stored_short_gets_its_remainder_or_its_rows_and_no_other_is_sent(
+    user, sandbox, is_still_short
+):
+    restore(user, "0.2.0", "finished")
+    truth = sandbox.totals(start=FIRST, end=LAST)
+    assert sorted(
+        day for (day,), micros in days(user, "admob_raw.mediation_reports").items() if micros < truth[day,]
+    ) == (SHORT_DAYS)
+    close = user.micros(*CLOSE)
+    [old_run] = user.status()["runs"]
+    user.save(sandbox.config(**SETTINGS))
+    if is_still_short:
+        shorten(sandbox)
+
+    output = user.sync()
+
+    assert f"new or changed: {SHORT_DAYS[0]}, {SHORT_DAYS[1]}." in output
+    assert_exact(user, sandbox, *REPORTS)
+    assert user.micros("admob_marts.admob__country_report", "date_day") == truth
+    remainders = user.warehouse.query("select date from admob_raw.mediation_reports where is_remainder order by date")
+    assert [row["date"] for row in remainders] == (SHORT_DAYS if is_still_short else [])
+    assert_opened_whole(user, close, old_run)
+    assert "new or changed: no day." in user.sync("--no-transform")
+
+
+@each_release
+def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(user, sandbox, release):
+    restore(user, release, "finished")
     kept_from = FIRST + timedelta(4)
     user.warehouse.execute("delete from admob_raw.mediation_reports where date < %s", kept_from)
     sandbox.expire_history(FIRST + timedelta(2))
     user.save(sandbox.config(**SETTINGS))
 
     for is_upgrade in (True, False):
-        result = user.sync("--no-transform")
-        assert (f"has no rows before {kept_from}" in result) == is_upgrade
+        output = user.sync("--no-transform")
+        # Only 0.1.0 left no record of which days had rows.
+        assert (f"has no rows before {kept_from}" in output) == (is_upgrade and release == "0.1.0")
         assert_exact(user, sandbox, "mediation_reports", start=kept_from)
         assert_exact(user, sandbox, "daily_totals", "network_reports")
         sandbox.restate(FIRST + timedelta(3))
 
 
-def test_a_first_sync_that_was_killed_is_finished(user, sandbox):
-    restore(user, "killed")
+@each_release
+def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
+    restore(user, release, "killed")
     assert 0 < len(days(user, "admob_raw.mediation_reports")) < 12
     sandbox.restate(FIRST, remove=0.5)
     user.save(sandbox.config(**SETTINGS))
@@ -96,8 +139,9 @@ def test_a_first_sync_that_was_killed_is_finished(user, sandbox):
     assert [run["status"] for run in user.status()["runs"]] == ["succeeded", "failed"]
 
 
-def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox):
-    restore(user, "killed_refresh")
+@each_release
+def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox, release):
+    restore(user, release, "killed_refresh")
     assert {app is None for (app,) in user.micros("admob_raw.by_place", "app_id")} == {True, False}
     end = LAST - timedelta(1)
     user.save(sandbox.config(**REDEFINED | {"end_date": str(end)}))
@@ -106,3 +150,4 @@ def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition
 
     expected = sandbox.totals(by=("DATE", "COUNTRY"), start=FIRST, end=end)
     assert user.micros("admob_raw.by_place", "date", "country") == expected
+    assert "new or changed: no day." in user.load("by_place")

@@ -7,7 +7,7 @@ from source_admob.config.manifest import load_manifest
 from source_admob.config.secrets import CREDENTIALS, hide, hide_credentials, mask
 from source_admob.errors import AdmobError, ConfigError
 from source_admob.reports.fields import DIMENSIONS, METRICS
-from source_admob.reports.limits import KEPT_DAYS, MOST_EMPTIED_DAYS
+from source_admob.reports.limits import KEPT_DAYS
 
 __all__ = [
     "CREDENTIALS",
@@ -15,7 +15,6 @@ __all__ = [
     "KEPT_DAYS",
     "MAX_STATE_FILE_BYTES",
     "METRICS",
-    "MOST_EMPTIED_DAYS",
     "AdmobError",
     "ConfigError",
     "check_report",

@@ -1,6 +1,5 @@
-"""Column names and types, and how far a refresh reaches."""
+"""Column names and types."""
 
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -8,9 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from admob_pipeline.load import columns
-from admob_pipeline.load.history import own_start
 from admob_pipeline.load.tables import column_names
-from source_admob.config import clean
 
 
 @given(st.lists(st.none() | st.integers(-(2**63), 2**63 - 1)))
@@ -33,17 +30,3 @@ def test_names_stay_distinct_within_the_limit():
     assert (names["segments.date"], names["a_b"], names["b" * 70]) == ("segments_date", "a_b", "b" * 63)
     assert len(set(names.values())) == 7
     assert max(map(len, names.values())) == 63
-
-
-@pytest.mark.parametrize(
-    ("config", "start"),
-    [
-        ({"start_date": " 2024-03-01T00:00:00Z "}, "2024-03-01"),
-        ({"start_date": "2024/3/1", "initial_sync_days": 400}, "2024-03-01"),
-        ({"end_date": "2024-02-01", "initial_sync_days": "7"}, "2024-01-25"),
-        ({"start_date": ""}, None),
-    ],
-)
-def test_the_configs_own_start_is_found_however_it_is_given(config, start):
-    found = own_start(clean(dict.fromkeys(["client_id", "client_secret", "refresh_token"], "a") | config))
-    assert found == (start or str(datetime.now(UTC).date() - timedelta(89)))
