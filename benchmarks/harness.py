@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import threading
 import time
@@ -24,7 +25,7 @@ class Measurement:
     seconds: float
     cpu_seconds: float  # Of the process and the children that it waited for.
     peak_mb: float  # Resident, of the process and its children together.
-    records: int  # RECORD messages on stdout.
+    records: int  # As the reader of its output counted them.
 
 
 @contextmanager
@@ -55,27 +56,43 @@ def count_records(stdout: IO[bytes], pause: float = 0) -> int:
 
 
 def measure(
-    command: Sequence[str | Path], read: Callable[[IO[bytes]], int] = count_records, **options: Any
+    command: Sequence[str | Path],
+    read: Callable[[IO[bytes]], int] = count_records,
+    *,
+    exit_code: int = 0,
+    is_server: bool = False,
+    **options: Any,
 ) -> Measurement:
-    started, peaks, done = time.monotonic(), [0], threading.Event()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process:
+    """`read` takes the output and counts its records. A server is stopped when `read` returns."""
+    started = time.monotonic()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process, _watch_memory(process.pid) as samples:
         assert process.stdout
-        root = psutil.Process(process.pid)
+        records = read(process.stdout)
+        if is_server:
+            process.terminate()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.monotonic() - started
+    if (code := os.waitstatus_to_exitcode(status)) != exit_code:
+        raise SystemExit(f"{shlex.join(map(str, command))} ended with exit code {code}.")
+    return Measurement(seconds, usage.ru_utime + usage.ru_stime, max(samples, default=0) / 1e6, records)
 
-        def sample() -> None:
-            while not done.wait(SAMPLE_SECONDS):
-                with suppress(psutil.Error, OSError):
-                    peaks.append(_resident_bytes(root))
 
-        threading.Thread(target=sample).start()
-        try:
-            records = read(process.stdout)
-            _, status, usage = os.wait4(process.pid, 0)
-        finally:
-            done.set()
-    if status:
-        raise SystemExit(f"{command[0]} failed with exit code {os.waitstatus_to_exitcode(status)}.")
-    return Measurement(time.monotonic() - started, usage.ru_utime + usage.ru_stime, max(peaks) / 1e6, records)
+@contextmanager
+def _watch_memory(pid: int) -> Iterator[list[int]]:
+    """Gives a list that fills with samples of the resident bytes of the process and its children."""
+    root, is_done = psutil.Process(pid), threading.Event()
+    samples: list[int] = []
+
+    def sample() -> None:
+        while not is_done.wait(SAMPLE_SECONDS):
+            with suppress(psutil.Error, OSError):
+                samples.append(_resident_bytes(root))
+
+    threading.Thread(target=sample).start()
+    try:
+        yield samples
+    finally:
+        is_done.set()
 
 
 def _resident_bytes(root: psutil.Process) -> int:
