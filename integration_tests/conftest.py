@@ -1,5 +1,6 @@
 """A real Postgres on loopback, with a new database for each test that asks for one, and what keeps tests quick."""
 
+import multiprocessing.util
 import uuid
 from contextlib import closing
 from functools import partial
@@ -19,6 +20,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session", autouse=True)
 def dbt_cache(tmp_path_factory):
     """dbt parses the project once for all DuckDB files and once for each Postgres database, and not for each build."""
+    multiprocessing.util.get_temp_dir()  # Or it would be made in the folder of whichever test builds first.
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("admob_pipeline.transform.build.child", partial(warm_dbt.child, tmp_path_factory.mktemp("dbt")))
         yield

@@ -4,7 +4,7 @@ Each build is forked from a process that has imported dbt. A test that starts `a
 """
 
 import gc
-import multiprocessing.util
+import multiprocessing
 import os
 import time
 from contextlib import contextmanager
@@ -13,7 +13,6 @@ from types import SimpleNamespace
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["dbt.cli.main", "dbt.adapters.duckdb", "dbt.adapters.postgres", "pytest"])
-multiprocessing.util.get_temp_dir()  # Or it would be made in the folder of whichever test builds first.
 
 
 @contextmanager
