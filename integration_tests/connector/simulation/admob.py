@@ -1,64 +1,80 @@
-"""A tiny AdMob that answers in memory, and may fail or lie. It stands where the manifest's requester does."""
+"""A tiny AdMob that answers in memory. Its detail may lag or fall short, and it may fail or lie."""
 
 import json
 from collections import Counter
 from datetime import timedelta
-from types import SimpleNamespace
 
-from source_admob.errors import TRANSIENT, AdmobError, TooCostlyError
+from source_admob.errors import TRANSIENT, RequestFailedError, TooLargeError
 
 DIMENSIONS = ["APP", "COUNTRY"]
+APPS = [f"app~{number}" for number in range(4)]
 RATES = {"USD": 1, "EUR": 2}
 
 
 class Admob:
+    """A key is an account and a day."""
+
     def __init__(self, draw, row_cap):
         self.draw, self.row_cap = draw, row_cap
-        self.facts = {}  # {(account, day): {(app, country): micros}}
+        self.facts = {}  # For each key, {(app, country): micros}.
+        self.names = dict.fromkeys(APPS, "first")
+        self.withheld = {}  # For each key, the rows that are in its total alone.
+        self.lags_from = None  # From this day on there are totals, and no detail.
         self.expired = set()
         self.behave(0, 0)
 
     def behave(self, failing, lying):
         """The chances that a reply fails, and that it is valid but short or empty."""
         self.failing, self.lying = failing, lying
-        self.lies = Counter()  # How many replies left out something of each account's day.
+        self.lies = Counter()  # How many replies left out something of each key.
+        self.false_totals = set()
         self.read = set()
 
-    def new_day(self, most_rows):
-        keys = [(f"app~{app}", country) for app in range(4) for country in ("US", "DE", None)]
-        # Each row is worth more than a tolerated difference, so that no lost row can pass for one.
-        chosen = self.draw.sample(keys, self.draw.randint(0, most_rows))
-        return {key: self.draw.randint(3_000_000, 9_000_000) for key in chosen}
+    def new_day(self, most_rows, unit):
+        """Each row is worth more than a tolerated share of the day, so that no lost row can pass for one."""
+        rows = [(app, country) for app in APPS for country in ("US", "DE", None)]
+        chosen = self.draw.sample(rows, self.draw.randint(0, most_rows))
+        return {row: self.draw.randint(3 * unit, 9 * unit) for row in chosen}
 
-    def send_request(self, stream_slice):
+    def detail(self, key):
+        if key in self.expired or (self.lags_from and key[1] >= self.lags_from):
+            return {}
+        return {row: micros for row, micros in self.facts.get(key, {}).items() if row not in self.withheld.get(key, ())}
+
+    def answer(self, asked, can_shrink):
+        """The body of a report."""
         if self.draw.random() < self.failing:
-            can_shrink = stream_slice.extra_fields["can_shrink"] and self.draw.random() < 0.5
-            raise TooCostlyError if can_shrink else AdmobError("gave up", TRANSIENT)
-        rows = self._rows(stream_slice)
+            raise TooLargeError if can_shrink and self.draw.random() < 0.5 else RequestFailedError("gave up", TRANSIENT)
+        names = [name for name in DIMENSIONS if name in asked["dimensions"]]
+        rows = self._rows(asked, names)
         self.draw.shuffle(rows)
         kept = self.row_cap
         if self.draw.random() < self.lying:
             kept = self.draw.choice([0, self.draw.randint(0, min(kept, len(rows)))])
-            self.lies.update({(stream_slice["publisher_id"], day) for day, _ in rows[kept:]})
-        body = json.dumps([{"header": {}}, *({"row": row} for _, row in rows[:kept]), {"footer": {}}])
-        return SimpleNamespace(value=stream_slice.extra_fields["read"](body.encode()), stream_slice=stream_slice)
+            left_out = {key for key, _ in rows[kept:]}
+            self.lies.update(left_out)
+            if not names:
+                self.false_totals |= left_out
+        return json.dumps([{"header": {}}, *({"row": row} for _, row in rows[:kept]), {"footer": {}}]).encode()
 
-    def _rows(self, asked):
-        account, names = asked["publisher_id"], [name for name in DIMENSIONS if name in asked["dimensions"]]
+    def _rows(self, asked, names):
         filters = {item["dimension"]: item["matchesAny"]["values"] for item in asked["filters"]}
-        sums, rate = Counter(), RATES[asked["currency_code"] or "USD"]
-        for number in range((asked["last_day"] - asked["first_day"]).days + 1):
-            day = asked["first_day"] + timedelta(number)
-            self.read.update([(account, day)] if names else [])
-            for key, micros in ({} if (account, day) in self.expired else self.facts.get((account, day), {})).items():
-                values = dict(zip(DIMENSIONS, key, strict=True))
+        first_day, rate = asked["first_day"], RATES[asked["currency_code"] or "USD"]
+        account, sums = asked["publisher_id"], Counter()
+        for number in range((asked["last_day"] - first_day).days + 1):
+            key = account, first_day + timedelta(number)
+            if names:
+                self.read.add(key)
+            facts = self.detail(key) if names or key in self.expired else self.facts.get(key, {})
+            for row, micros in facts.items():
+                values = dict(zip(DIMENSIONS, row, strict=True))
                 if all(values[name] in allowed for name, allowed in filters.items()):
-                    sums[day, *(values[name] for name in names)] += micros * rate
-        rows = []
-        for (day, *values), micros in sums.items():
-            cells = {name: {"value": value} if value else {} for name, value in zip(names, values, strict=True)}
-            cells["DATE"] = {"value": str(day).replace("-", "")}
-            rows.append(
-                (day, {"dimensionValues": cells, "metricValues": {"ESTIMATED_EARNINGS": {"microsValue": micros}}})
-            )
-        return rows
+                    sums[key, *(values[name] for name in names)] += micros * rate
+        return [(key, self._row(key[1], names, values, micros)) for (key, *values), micros in sums.items()]
+
+    def _row(self, day, names, values, micros):
+        cells = {name: {"value": value} if value else {} for name, value in zip(names, values, strict=True)}
+        if "APP" in cells:
+            cells["APP"]["displayLabel"] = self.names[cells["APP"]["value"]]
+        cells["DATE"] = {"value": str(day).replace("-", "")}
+        return {"dimensionValues": cells, "metricValues": {"ESTIMATED_EARNINGS": {"microsValue": micros}}}

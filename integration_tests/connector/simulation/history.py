@@ -1,102 +1,187 @@
-"""One seeded history of accounts, restatements, false replies, faults, config edits and kills."""
+"""One seeded history: restatements, lagging and short detail, false replies, faults, config edits and kills."""
 
 import json
 import random
 from collections import Counter
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
+from unittest import mock
 
-from integration_tests.connector.simulation.admob import RATES, Admob
-from integration_tests.connector.simulation.connector import STREAM, sync
-from source_admob.config import clean
+from integration_tests.connector.simulation.admob import APPS, RATES, Admob
+from integration_tests.connector.simulation.destination import Destination, key_of
+from integration_tests.connector.simulation.source import STREAM, source, sync, world
 
-DEFAULTS = clean({"client_id": "id", "client_secret": "secret", "refresh_token": "token"})
+LOGIN = {"client_id": "id", "client_secret": "secret", "refresh_token": "token"}
 SYNCS = 5
 
 
+def alive(rows):
+    return [row for row in rows if not row.get("_ab_cdc_deleted_at")]
+
+
 class History:
+    """Run it inside `patched()`."""
+
     def __init__(self, seed):
         self.draw = draw = random.Random(seed)
         self.now = datetime(2026, 6, 15, 12, tzinfo=UTC)
         self.admob = Admob(draw, draw.choice([5, 9, 40, 100_000]))
+        self.source = source(self.admob.row_cap, draw.choice([3, 30, 92]), draw.choice([0, 0, 50_000]))
+        self.state_sizes_to_gather = draw.choice([0, 0, 2, 20])
         self.accounts = {f"pub-{number}": draw.choice([1, 3, 9]) for number in range(draw.randint(1, 2))}
-        self.first_day = self.now.date() - timedelta(draw.choice([4, 12, 12, 25, 100]))
-        self.step, self.deletes = draw.choice([3, 30, 92]), draw.random() < 0.5
-        self.config = DEFAULTS | {"start_date": str(self.first_day), "lookback_days": draw.choice([0, 3, 35])}
-        self.table, self.state, self.seen = {}, {}, Counter()
+        self.unit = draw.choice([1_000_000, 1_000_000, 10_000])  # The last earns under a dollar a day.
+        self.first_day = self.today - timedelta(draw.choice([4, 12, 12, 25, 100]))
+        self.config = LOGIN | {
+            "start_date": str(self.first_day),
+            "end_date": "",
+            "lookback_days": draw.choice([0, 3, 35, 35]),
+            "currency_code": "USD",
+            "enable_incremental_sync": True,
+        }
+        self.destination = Destination(deletes=draw.random() < 0.5)
+        self.seen = Counter()
+        self.changed_unseen = set()  # Days whose rows may have changed while their totals didn't.
+        self.ahead_of_state = {}  # Days with rows that no saved state knows of, and what AdMob then said of them.
+        self.spoiled = set()  # Those of them that then changed, which is a limit that the docs state.
         self._live(0)
+        self._upset_detail()
         self.is_upgrading = draw.random() < 0.2
         if self.is_upgrading:
             self._as_release_0_1_0_left_it()
 
+    @property
+    def today(self):
+        return self.now.date()
+
     def run(self):
         """Raises if the promise is broken. Returns how often each kind of thing happened."""
+        draw = self.draw
         for _ in range(SYNCS):
-            self._sync(*self.draw.choices([0, 0, 0.05, 0.3], k=2), killed=self.draw.random() < 0.35)
-            self._live(self.draw.choice([0, 0, 1, 1, 4, 12]))
+            self._sync(*draw.choices([0, 0, 0.05, 0.3], k=2), killed=draw.random() < 0.35)
+            self._live(draw.choice([0, 0, 1, 1, 4, 12]))
             self._restate()
+            self._upset_detail()
             self._edit_config()
-        # However badly that went, a quiet sync brings every true row back.
-        self.config |= {"start_date": str(self.first_day), "end_date": ""}
-        assert self._sync(0, 0) or self._sync(0, 0), "a quiet sync fails"
-        self.config["enable_incremental_sync"] = True
-        old = [key for key in self.admob.facts if (self.now.date() - key[1]).days > 90]
-        self.admob.expired.update(old)
-        before = dict(self.table)
-        assert self._sync(0, 0)
-        assert self.table == before, "a sync with nothing new changed the table"
+        self._quiet_week()
+        self._check_rows()
+        old = [key for key in self.admob.facts if (self.today - key[1]).days > 90]
+        if old:
+            self.admob.expired.update(old)
+            before = dict(self.destination.by_id)
+            assert self._sync(0, 0)
+            assert self.destination.by_id == before, "expired days changed the table"
         return self.seen + Counter(expired=bool(old))
 
-    def _sync(self, failing, lying, killed=False):
+    def _quiet_week(self):
+        """However badly the syncs went, AdMob now gives every row, and tells no lie."""
+        self.admob.withheld, self.admob.lags_from = {}, None
+        self.config |= {"start_date": str(self.first_day), "end_date": "", "enable_incremental_sync": True}
+        for days in self.draw.choice([[7], [7], [3, 4], [1, 2, 4]]):
+            self._live(days)
+            assert self._sync(0, 0) or self._sync(0, 0), "a quiet sync fails"
+
+    def _sync(self, failing, lying, killed=False, percent=1):
         self.now += timedelta(seconds=1)
         self.admob.behave(failing, lying)
-        output, causes = sync(self.admob, self.accounts, self.config, self.state, self.now, self.step, self.draw)
-        ids = [row["id"] for stream, row in output if stream == STREAM]
+        world.admob, world.accounts, world.now = self.admob, self.accounts, self.now
+        with mock.patch("source_admob.runner.checkpoints.STATE_SIZES_TO_GATHER", self.state_sizes_to_gather):
+            output = sync(self.source, self.config | {"max_total_difference_percent": percent}, self.destination.state)
+        ids = [row["id"] for row in output.records(STREAM)]
         assert len(set(ids)) == len(ids), "an id was sent twice"
-        for stream, item in output[: self.draw.randint(0, len(output))] if killed else output:
-            if stream is None:
-                self.state = item
-            elif stream == STREAM and self.deletes and item["_ab_cdc_deleted_at"]:
-                self.table.pop(item["id"], None)
-            elif stream == STREAM:
-                self.table[item["id"]] = item
-        self.seen.update(syncs=1, killed=killed, failed=bool(causes), lied_to=bool(self.admob.lies))
-        self.config["max_total_difference_percent"] = 1
-        if not (causes or killed):
-            self._check([item for stream, item in output if stream == "report_days"])
-            self.is_upgrading &= bool(self.admob.lies) or self._in_range() != set(self.admob.facts)
-        elif causes and not (failing or self.admob.lies):
-            self._follow_advice(causes)
-        return not (causes or killed)
+        self.changed_unseen |= self.admob.lies.keys()
+        self.spoiled |= {key for key, said in self.ahead_of_state.items() if said != self._what_admob_says(key)}
+        self._load(output, killed)
+        self.seen.update(syncs=1, killed=killed, failed=bool(output.failures), lied_to=bool(self.admob.lies))
+        if not (output.failures or killed):
+            self._check_sums(output)
+        elif not (failing or self.admob.lies or killed):
+            self._explain(output.failures)
+        return not (output.failures or killed)
 
-    def _check(self, receipts):
-        sums, counts = Counter(), Counter()
-        for row in self.table.values():
-            key = row["publisher_id"], date.fromisoformat(row["date"])
-            sums[key] += row["estimated_earnings_micros"]
-            counts[key] += not row.get("_ab_cdc_deleted_at")
-        receipts = {(row["publisher_id"], date.fromisoformat(row["date"])): row for row in receipts}
+    def _load(self, output, killed):
+        if not killed:
+            self.destination.load(output.items)
+            return
+        loaded = output.items[: self.draw.randint(0, len(output.items))]
+        for key in self.destination.load(loaded, states_lost=self.draw.choice([0, 0, 1, 2, 99])):
+            self.ahead_of_state[key] = self._what_admob_says(key)
+            self.seen["days_ahead_of_state"] += 1
+            if self.admob.lies[key]:
+                self.spoiled.add(key)
+
+    def _what_admob_says(self, key):
+        said = self.admob.detail(key), sum(self.admob.facts[key].values()), dict(self.admob.names)
+        return *said, self.config["currency_code"], self.admob.lies[key]
+
+    def _check_sums(self, output):
+        """After a sync that exits 0."""
+        table, currency = self.destination.days(), self.config["currency_code"]
+        receipts = {key_of(receipt): receipt for receipt in output.records("report_days")}
+        for key, rows in table.items():
+            if key not in self.ahead_of_state and key not in self.spoiled:
+                assert {row["currency_code"] for row in alive(rows)} <= {currency}, f"{key} has another currency"
         for key in self._in_range():
-            facts, lies = self.admob.facts[key], self.admob.lies[key]
-            # What AdMob says twice is believed, and totals that hide a day's return give no reason to read it.
-            if lies > 1 or (lies and key not in self.admob.read):
-                self.seen["days_excused"] += 1
+            total = sum(self.admob.facts[key].values()) * RATES[currency]
+            rows, receipt = table[key], receipts.get(key)
+            if sum(row["estimated_earnings_micros"] for row in rows) != total:
+                self.seen[f"days_excused_{self._excuse(key, rows, receipt, output)}"] += 1
                 continue
-            truth = (sum(facts.values()) * RATES[self.config["currency_code"] or "USD"], len(facts))
-            assert (sums[key], counts[key]) == truth, f"{key} is wrong after a sync that succeeded"
-            receipt = receipts[key]
-            if receipt["status"] != "expired":
-                assert (receipt["estimated_earnings_micros"], receipt["row_count"]) == truth, (
-                    f"{key}'s receipt is wrong"
-                )
             self.seen["days_exact"] += 1
+            remainder = sum(row["estimated_earnings_micros"] for row in rows if row.get("is_remainder"))
+            self.seen["days_exact_with_a_remainder"] += bool(remainder)
+            is_trusted = key not in self.spoiled and key not in self.admob.false_totals
+            if receipt and receipt["status"] != "expired" and is_trusted:
+                found = receipt["estimated_earnings_micros"], receipt["row_count"], receipt["remainder_micros"]
+                assert found == (total, len(alive(rows)), remainder), f"{key}'s receipt is wrong"
+                self.ahead_of_state.pop(key, None)
+        self.is_upgrading = any("day_row_number" not in row for row in self.destination.by_id.values())
 
-    def _follow_advice(self, causes):
-        for cause in causes:
-            assert "set max_total_difference_percent to 100" in cause, f"nothing was wrong, and yet: {cause}"
-        self.config["max_total_difference_percent"] = 100
-        self.seen["many_days_emptied"] += 1
-        assert self._sync(0, 0)
+    def _excuse(self, key, rows, receipt, output):
+        """The stated limit that lets this day's sum be wrong. Raises if there is none."""
+        admob, age = self.admob, (self.today - key[1]).days
+        # What AdMob says twice is believed, and totals that hide a day's change give no reason to read it.
+        if key in admob.false_totals and (admob.lies[key] > 1 or key not in admob.read):
+            return "as_admob_lied_twice"
+        if key in self.spoiled:
+            return "as_the_state_was_behind"
+        gave_no_rows = not admob.detail(key) or admob.lies[key] > 1
+        if gave_no_rows and age < 3 and not receipt and any("no rows" in warning for warning in output.warnings):
+            return "as_young_and_left_open_with_a_warning"
+        if gave_no_rows and age > 90 and receipt["status"] == "expired":
+            return "as_expired"
+        old_rows = {(row["app_id"], row["country"]) for row in rows if "day_row_number" not in row}
+        if old_rows and (key in self.changed_unseen or old_rows - admob.detail(key).keys()):
+            return "as_admob_withheld_rows_that_0_1_0_stored"
+        raise AssertionError(f"{key} is wrong after a sync that succeeded")
+
+    def _check_rows(self):
+        """After the quiet week. Only outside the lookback may a change that moved no total have passed unseen."""
+        table, rate = self.destination.days(), RATES[self.config["currency_code"]]
+        for key, facts in self.admob.facts.items():
+            is_in_lookback = (self.today - key[1]).days <= self.config["lookback_days"]
+            if key in self.spoiled or (key in self.changed_unseen and not is_in_lookback):
+                continue
+            found = Counter(
+                (row["app_id"], row["country"], row.get("app_name"), row["estimated_earnings_micros"])
+                for row in alive(table[key])
+            )
+            own = Counter((app, country, self.admob.names[app], micros * rate) for (app, country), micros in facts.items())
+            assert found == own, f"{key}'s rows aren't AdMob's own after a quiet week"
+            self.seen["days_with_admobs_own_rows"] += 1
+
+    def _explain(self, failures):
+        """AdMob neither failed nor lied, so the history itself must account for each failure."""
+        lacks_detail = any(self.admob.detail(key) != facts for key, facts in self.admob.facts.items())
+        for cause in failures:
+            if "None was removed" in cause:
+                self.seen["many_days_emptied"] += 1
+                self._sync(0, 0, percent=100)
+            elif "can't be converted" in cause:
+                assert lacks_detail or self._in_range() != set(self.admob.facts), cause
+                self.seen["currency_refused"] += 1
+            else:
+                phrases = ("under half of its own total", "totals but no rows", "parts disagree")
+                assert lacks_detail and any(phrase in cause for phrase in phrases), f"nothing was wrong, yet: {cause}"  # noqa: PT018
 
     def _in_range(self):
         start, end = self.config["start_date"], self.config["end_date"] or "9"
@@ -105,53 +190,82 @@ class History:
     def _live(self, days):
         self.now += timedelta(days)
         for account, most_rows in self.accounts.items():
-            for number in range((self.now.date() - self.first_day).days + 1):
+            for number in range((self.today - self.first_day).days + 1):
                 key = account, self.first_day + timedelta(number)
                 if key not in self.admob.facts:
-                    is_quiet = 8 < number < 85  # A long history costs time, and only its ends matter.
-                    self.admob.facts[key] = self.admob.new_day(0 if is_quiet and number % 9 else most_rows)
+                    is_quiet = 8 < number < 85 and number % 9  # A long history costs time, and its ends matter most.
+                    self.admob.facts[key] = self.admob.new_day(0 if is_quiet else most_rows, self.unit)
+
+    def _some_days(self, counts):
+        keys = sorted(self.admob.facts)
+        return self.draw.sample(keys, min(len(keys), self.draw.choice(counts)))
 
     def _restate(self):
         draw, facts = self.draw, self.admob.facts
-        for key in draw.sample(sorted(facts), min(len(facts), draw.choice([0, 1, 3, 14]))):
-            if self.is_upgrading:  # Rows that are withdrawn before the upgrade need a refresh.
-                facts[key] = {name: micros + draw.randint(0, 99_999) for name, micros in facts[key].items()}
+        for key in self._some_days([0, 1, 3, 14]):
+            if self.is_upgrading:  # Rows that AdMob withdraws before the upgrade stay, as the docs say.
+                facts[key] = {row: micros + draw.randint(0, self.unit // 10) for row, micros in facts[key].items()}
+                continue
+            new = self.admob.new_day(draw.choice([0, self.accounts[key[0]]]), self.unit)
             # An old day with no rows can't be told from one that expired. This one may grow old before the end.
-            elif (new := self.admob.new_day(draw.choice([0, self.accounts[key[0]]]))) or (
-                self.now.date() - key[1]
-            ).days < 30:
+            if new or (self.today - key[1]).days < 20:
                 facts[key] = new
 
+    def _upset_detail(self):
+        """Changes that move no total."""
+        draw, admob = self.draw, self.admob
+        before = {key: admob.detail(key) for key in admob.facts}
+        admob.lags_from = self.today - timedelta(draw.randint(0, 4)) if draw.random() < 0.3 else None
+        if draw.random() < 0.5:
+            admob.withheld = {}
+        for key in self._some_days([0, 0, 2, 9]):
+            admob.withheld[key] = {row for row in admob.facts[key] if draw.random() < 0.4}
+        for key in self._some_days([0, 0, 2]):
+            rows, amounts = list(admob.facts[key]), list(admob.facts[key].values())
+            admob.facts[key] = dict(zip(rows, reversed(amounts), strict=True))
+        self.changed_unseen |= {key for key, facts in admob.facts.items() if not before[key] == admob.detail(key) == facts}
+        if draw.random() < 0.1:
+            app = draw.choice(APPS)
+            admob.names[app] += " again"
+            self.changed_unseen |= {key for key, facts in admob.facts.items() if any(row[0] == app for row in facts)}
+            self.seen["renames"] += 1
+
     def _edit_config(self):
-        draw, today = self.draw, self.now.date()
+        draw = self.draw
+        recent_day = str(self.today - timedelta(draw.randint(0, 4)))
         match draw.randrange(14):
             case 0:
                 self.config["lookback_days"] = draw.choice([0, 3, 35])
             case 1:
-                self.config |= {"start_date": str(today - timedelta(draw.randint(0, 4))), "end_date": ""}
+                self.config |= {"start_date": recent_day, "end_date": ""}
             case 2:
-                self.config |= {
-                    "start_date": str(self.first_day),
-                    "end_date": str(today - timedelta(draw.randint(0, 4))),
-                }
+                self.config |= {"start_date": str(self.first_day), "end_date": recent_day}
             case 3:
                 self.config["enable_incremental_sync"] ^= True
             case 4:
-                self.state = self.state | {"resend": True}
-            case 5 if not self.is_upgrading:
-                self.state = self.state | {"refresh": True}
-                self.config["currency_code"] = draw.choice(["USD", "EUR"])
-            case 6 if len(self.accounts) < 3:
+                self.destination.state = self.destination.state | {draw.choice(["resend", "refresh"]): True}
+            case 5 | 6 if not self.is_upgrading:
+                self.config["currency_code"] = "EUR" if self.config["currency_code"] == "USD" else "USD"
+                self.seen["currency_changes"] += 1
+            case 7 if len(self.accounts) < 3:
                 self.accounts[f"pub-{len(self.accounts)}"] = 3
                 self._live(0)
 
     def _as_release_0_1_0_left_it(self):
         """Its last sync was killed, so rows lie past its cursor, and an account has rows but no state."""
-        for (account, day), rows in self.admob.facts.items():
-            for (app, country), micros in rows.items() if self.draw.random() < 0.9 else ():
-                key = json.dumps([account, app, country, str(day)], separators=(",", ":")).encode()
-                row = {"publisher_id": account, "date": str(day), "estimated_earnings_micros": micros}
-                self.table[sha256(key).hexdigest()[:32]] = row
+        for (account, day), facts in self.admob.facts.items():
+            if self.draw.random() < 0.1:
+                continue
+            for (app, country), micros in facts.items():
+                old_key = json.dumps([account, app, country, str(day)], separators=(",", ":")).encode()
+                self.destination.by_id[sha256(old_key).hexdigest()[:32]] = {
+                    "publisher_id": account,
+                    "date": str(day),
+                    "app_id": app,
+                    "country": country,
+                    "currency_code": "USD",
+                    "estimated_earnings_micros": micros,
+                }
         cursor = {"start_date": str(self.first_day), "date": str(self.first_day), "currency_code": "USD"}
-        self.state = {"version": 1, "accounts": {"pub-0": cursor}, "definition": None}
+        self.destination.state = {"version": 1, "accounts": {"pub-0": cursor}, "definition": None}
         self.seen["upgrades"] += 1
