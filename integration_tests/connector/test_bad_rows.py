@@ -38,11 +38,16 @@ def test_a_wild_date_belongs_to_no_day_and_adds_to_no_sum(connector, sandbox, va
     result = connector.read(sandbox.config(), STREAM)
     (stray,) = [row for row in result.rows() if row["validation_error"]]
     assert (result.code, result.summary["rejected_rows"], list(result.cursors().values())) == (0, 1, [str(TODAY)])
-    assert (stray["date"], stray["day_row_count"], json.loads(stray["raw_row"])) == (day, None, planted[0])
+    assert (stray["date"], stray["day_row_count"], json.loads(stray["raw_row"])) == (
+        day or str(next(filter(covers(ago(1)), sandbox.requests)).start),  # Every record has a date.
+        None,
+        planted[0],
+    )
     assert stray["validation_error"].startswith("DATE")
     assert (stray["day_row_number"], stray["estimated_earnings_micros"], stray["impressions"]) == (None, None, None)
     missing = int(planted[0]["metricValues"]["ESTIMATED_EARNINGS"]["microsValue"])
-    assert revenue(result.rows(), by=[])[()] == sandbox.totals(by=[], start=ago(90))[()] - missing
+    assert revenue(result.rows(), by=[]) == sandbox.totals(by=[], start=ago(90))
+    assert [row["estimated_earnings_micros"] for row in result.rows() if row["is_remainder"]] == [missing]
     assert_each_row_once([row for row in result.rows() if row["id"] != stray["id"]])
     assert sum(row["id"] == stray["id"] for row in result.rows()) == 1
 
@@ -116,9 +121,10 @@ def test_a_small_account_of_bad_rows_fails_alone(connector, serve):
     result = connector.read(sandbox.config(initial_sync_days=5), STREAM)
     assert 0 < result.summary["rejected_rows"] < 0.02 * result.summary["rows"]
     assert [failure["publisher_ids"] for failure in result.summary["failures"]] == [["pub-1"]]
-    # Its rows are out, so their currency binds, though its days are open.
-    changed = connector.read(sandbox.config(currency_code="EUR", publisher_ids=["pub-1"]), STREAM, state=result.state)
-    assert "pub-1: The currency" in changed.error
+    # Its rows are out, so their currency counts, though its days are open.
+    config = sandbox.config(currency_code="EUR", publisher_ids=["pub-1"], start_date=str(ago(2)))
+    changed = connector.read(config, STREAM, state=result.state)
+    assert f"pub-1, {ago(5)} to {ago(3)}: The currency" in changed.error
 
 
 def test_unreadable_earnings_in_rows_and_totals_never_agree_on_nothing(connector, sandbox):

@@ -79,7 +79,11 @@ def test_the_last_days_can_be_withdrawn(connector, serve, history_days, days):
     table.sync(connector, sandbox.config())
     for number in range(days):
         sandbox.restate(ago(number), remove=1)
-    assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
+    result = table.sync(connector, sandbox.config())
+    assert (result.code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
+    (warning,) = result.warnings
+    named = f"{ago(days - 1)} to {ago(0)}" if days > 1 else str(ago(0))
+    assert warning.startswith(f"{STREAM} of {FIRST}, {named}: AdMob no longer has rows or totals")
 
 
 @pytest.mark.parametrize("stream", [STREAM, "campaign_reports"])
@@ -127,8 +131,17 @@ def test_totals_and_detail_that_are_both_empty_once_remove_nothing(connector, sa
     assert (result.code, result.rows(STREAM)) == (0, [])
 
 
-def test_a_cap_that_admob_hides_fails_the_sync_with_both_figures(connector, serve):
+def test_a_cap_that_admob_hides_loses_no_money_and_raises_the_alarm(connector, serve):
     sandbox = serve(Account(rows_per_day=400), row_cap=100)
+    config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
+    result = connector.read(config, STREAM)
+    assert (result.code, len(result.rows()), len(details(sandbox))) == (1, 101, 2)
+    assert revenue(result.rows()) == sandbox.totals(start=ago(5), end=ago(5))
+    assert "under half of its own total" in result.error
+
+
+def test_rows_that_may_be_doubled_fail_the_sync_with_both_figures(connector, sandbox):
+    sandbox.edit_rows(lambda request, rows: rows + rows[:5] if is_detail(request) else rows)
     config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
     result = connector.read(config, STREAM, "report_days")
     assert (result.code, result.rows(), len(details(sandbox))) == (1, [], 2)
@@ -137,7 +150,8 @@ def test_a_cap_that_admob_hides_fails_the_sync_with_both_figures(connector, serv
     percent = float(result.error.rpartition("max_total_difference_percent to ")[2].split()[0])
     assert connector.read(config | {"max_total_difference_percent": percent - 0.02}, STREAM).code == 1
     accepted = connector.read(config | {"max_total_difference_percent": percent}, STREAM)
-    assert (accepted.code, len(accepted.rows())) == (0, 100)
+    assert (accepted.code, len(accepted.rows())) == (0, details(sandbox)[-1].rows)
+    assert connector.read(config, STREAM, state=accepted.state).code == 1  # The setting was put back.
 
 
 def shift_total(sandbox, day, change):
@@ -152,46 +166,55 @@ def shift_total(sandbox, day, change):
 
 
 @pytest.mark.parametrize(
-    ("age", "dimension", "change", "status"),
+    ("age", "change", "status"),
     [
-        (50, "APP", lambda total: total + 7, "whole"),
-        (50, "APP", lambda total: total + 8, "differs"),
-        (50, "APP", lambda total: total * 1.009, "differs"),
-        (50, "APP", lambda total: total * 1.011, None),
-        (3, "APP", lambda total: total * 2, None),
-        (2, "APP", lambda total: total * 2, "differs"),
-        (50, "APP_VERSION_NAME", lambda total: total * 2, "differs"),
+        (50, lambda total: total - 7, "whole"),
+        (50, lambda total: total + 7, "whole"),
+        (50, lambda total: total - 8, "differs"),
+        (50, lambda total: total / 1.009, "differs"),
+        (50, lambda total: total / 1.011, None),
+        (3, lambda total: total / 2, None),
+        (2, lambda total: total / 2, "differs"),
     ],
 )
-def test_a_day_that_differs_from_its_total(connector, sandbox, age, dimension, change, status):
+def test_a_day_that_exceeds_its_total(connector, sandbox, age, change, status):
     shift_total(sandbox, ago(age), change)
-    table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM | {"dimensions": [dimension]}])
+    table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM])
     first = table.sync(connector, config)
     expected = {key: micros for key, micros in sandbox.totals(start=ago(90)).items() if status or key != (ago(age),)}
     assert (first.code, table.revenue()) == (0 if status else 1, expected)
-    assert sum("add up to AdMob's own total" in warning for warning in first.warnings) == (status == "differs")
-    sandbox.requests.clear()
+    assert sum("more than its own total" in warning for warning in first.warnings) == (status == "differs")
     second = table.sync(connector, config)
-    assert (second.code, second.rows("mine")) == (first.code, [])
+    sandbox.requests.clear()
+    third = table.sync(connector, config)
+    assert (second.code, second.rows("mine"), third.code, third.rows("mine")) == (first.code, [], first.code, [])
     assert not status or len(details(sandbox)) == 1  # The ledger holds the difference, so it isn't doubted again.
-    for receipts in (first.receipts("mine"), second.receipts("mine")):
+    for receipts in (first.receipts("mine"), third.receipts("mine")):
         assert (len(receipts), receipts.get((FIRST, ago(age)), {}).get("status")) == (90 + bool(status), status)
+
+
+def test_an_excess_that_was_accepted_on_a_young_day_fails_once_it_is_settled(connector, sandbox):
+    shift_total(sandbox, ago(2), lambda total: total / 2)
+    table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM], lookback_days=0)
+    assert table.sync(connector, config).code == 0
+    connector.now += timedelta(days=1)
+    assert f"rows for {ago(2)} add up to" in table.sync(connector, config).error
 
 
 @pytest.mark.parametrize(("micros", "code"), [(1_000_000, 0), (1_000_001, 1)])
 def test_one_unit_of_currency_is_always_accepted(connector, sandbox, micros, code):
-    shift_total(sandbox, ago(9), lambda total: total + micros)
+    shift_total(sandbox, ago(9), lambda total: total - micros)
     assert connector.read(sandbox.config(max_total_difference_percent=0), STREAM).code == code
 
 
 def test_a_second_reading_that_is_false_is_not_taken_for_a_lasting_difference(connector, sandbox):
-    report = CUSTOM | {"dimensions": ["APP_VERSION_NAME"]}
     shift_total(sandbox, ago(50), lambda total: total * 1.02)
     sandbox.inject(Fault.VALID_SHORT, when=lambda request: is_detail(request) and len(details(sandbox)) == 2)
     result = connector.read(
-        sandbox.config(custom_reports=[report], start_date=str(ago(50)), end_date=str(ago(50))), "mine"
+        sandbox.config(custom_reports=[CUSTOM], start_date=str(ago(50)), end_date=str(ago(50))), "mine"
     )
-    assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(50), end=ago(50)))
+    own_rows = [row for row in result.rows() if not row["is_remainder"]]
+    assert (result.code, revenue(own_rows)) == (0, sandbox.totals(start=ago(50), end=ago(50)))
 
 
 def test_an_account_that_is_a_day_ahead_of_utc_sends_nothing_twice(connector, serve):
@@ -199,22 +222,6 @@ def test_an_account_that_is_a_day_ahead_of_utc_sends_nothing_twice(connector, se
     sandbox, table = serve(Account(time_zone="Asia/Tokyo", rows_per_day=5)), Table(STREAM)
     table.sync(connector, sandbox.config())
     assert table.sync(connector, sandbox.config()).rows(STREAM) == []
-
-
-def test_a_young_day_without_rows_stays_open_and_fails_nothing(connector, sandbox, table):
-    sandbox.inject(Fault.VALID_EMPTY, times=None, when=is_detail)
-    result = table.sync(connector, sandbox.config(start_date=str(ago(2))))
-    assert (result.code, result.rows()) == (0, [])
-
-
-def test_a_young_day_that_came_short_is_read_again_once_it_is_old(connector, sandbox):
-    table, config = Table(STREAM), sandbox.config(initial_sync_days=2, lookback_days=0)
-    sandbox.inject(Fault.VALID_SHORT, times=None, when=covers(ago(2)))
-    assert table.sync(connector, config).code == 0
-    assert table.revenue() != sandbox.totals(start=ago(2))
-    sandbox.clear_faults()
-    connector.now += timedelta(days=5)
-    assert (table.sync(connector, config).code, table.revenue()) == (0, sandbox.totals(start=ago(2)))
 
 
 @pytest.mark.parametrize(("lookback_days", "first_day"), [(0, 2), (10, 10)])

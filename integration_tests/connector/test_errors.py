@@ -1,10 +1,12 @@
 """Each of Google's refusals gets its own message, is not retried, and fails `check`."""
 
+import re
+
 import pytest
 
 from admob_sandbox import Account
 from admob_sandbox.oauth import REPORT_SCOPE
-from integration_tests.connector.harness import details, is_report, reports
+from integration_tests.connector.harness import LISTS, REPORTS, Table, ago, details, is_report, reports, revenue
 
 INCOMPATIBLE = [{"error": {"code": 400, "message": "Requested metrics and dimensions are incompatible."}}]
 
@@ -24,6 +26,14 @@ def must_sign_in(sandbox):
     return {}
 
 
+def blocked(reason):
+    def cause(sandbox):
+        sandbox.respond(400, {"error": reason}, times=None, when=lambda request: request.kind == "token")
+        return {}
+
+    return cause
+
+
 def incompatible(sandbox):
     sandbox.respond(400, INCOMPATIBLE, times=None, when=is_report)
     return {}
@@ -38,6 +48,8 @@ def incompatible(sandbox):
         (must_sign_in, "Workspace policy demands that this user signs in again"),
         (lambda sandbox: {"refresh_token": sandbox.add_login(has_quota_project=False)}, "gcloud's own OAuth client"),
         (incompatible, "doesn't say which. The usual causes are APP_VERSION_NAME"),
+        (blocked("admin_policy_enforced"), "a new login won't help. Ask the administrator"),
+        (blocked("policy_enforced"), "Advanced Protection"),
         (other_account, "Service accounts never work"),
         (lambda sandbox: {"refresh_token": sandbox.add_login(api_enabled=False)}, "Enable it under APIs & Services"),
         (lambda sandbox: {"refresh_token": sandbox.add_login(scope="openid")}, "scope is too narrow"),
@@ -65,13 +77,35 @@ def test_check_reads_one_day_of_a_report_for_every_account(connector, serve):
     ]
 
 
-def test_a_limited_list_fails_alone(connector, serve):
-    sandbox = serve(Account(rows_per_day=5, limited_access=True))
-    result = connector.read(sandbox.config(), "mediation_groups", "ad_unit_mappings", "daily_totals")
-    assert (result.code, list(result.statuses.values())) == (1, ["INCOMPLETE", "INCOMPLETE", "COMPLETE"])
-    for error in result.errors:
-        assert "Google limits access" in error["message"]
-        assert "Deselect" in error["message"]
+def test_an_ordinary_account_syncs_with_every_stream_ticked(connector, serve):
+    sandbox = serve(Account(rows_per_day=5, limited_access=True, has_campaigns=False))
+    result = connector.read(sandbox.config(), *LISTS, *REPORTS, "report_days")
+    again = connector.read(sandbox.config(), *LISTS, *REPORTS, "report_days", state=result.state)
+    for each in (result, again):
+        assert (each.code, set(each.statuses.values()), each.summary["failed_requests"]) == (0, {"COMPLETE"}, 0)
+        lists, campaigns = sorted(each.warnings)
+        assert re.match("ad_unit_mappings, mediation_groups of .*Google limits access.*Deselect", lists)
+        assert re.match("campaign_reports of .*has no campaigns", campaigns)
+    empty = {name for name in [*LISTS, *REPORTS] if not result.rows(name)}
+    assert empty == {"mediation_groups", "ad_unit_mappings", "campaign_reports"}
+    assert sum(request.kind == "ad_unit_mappings" for request in sandbox.requests) == 2  # Not one for each ad unit.
+
+
+def test_a_refused_campaign_report_fails_once_the_account_has_had_rows_in_it(connector, sandbox):
+    table = Table("campaign_reports")
+    table.sync(connector, sandbox.config())
+    before = table.rows
+    sandbox.respond(400, {"error": {"code": 400}}, times=None, when=is_report)
+    result = table.sync(connector, sandbox.config())
+    assert (result.code, table.rows) == (1, before)
+    assert "has had rows" in result.error
+
+
+def test_a_campaign_report_that_is_refused_only_for_old_days_is_not_taken_for_empty(connector, sandbox):
+    sandbox.respond(400, {"error": {}}, times=None, when=lambda request: is_report(request) and request.start < ago(89))
+    result = connector.read(sandbox.config(), "campaign_reports")
+    costs = revenue(result.rows(), column="estimated_cost_micros")
+    assert (result.code, costs) == (1, sandbox.totals("campaign", metric="ESTIMATED_COST", start=ago(89)))
 
 
 def test_a_refused_list_of_ad_sources_can_be_deselected(connector, sandbox):
@@ -89,8 +123,9 @@ def test_a_report_only_scope_fails_the_lists_alone(connector, sandbox):
     assert "admob.readonly" in result.error
 
 
-def test_an_account_without_campaigns_is_explained(connector, serve):
-    result = connector.read(serve(Account(has_campaigns=False)).config(), "campaign_reports")
+def test_a_custom_campaign_report_that_is_refused_fails_since_its_fields_may_be_the_cause(connector, serve):
+    report = {"name": "mine", "report_type": "campaign", "metrics": ["CLICKS"]}
+    result = connector.read(serve(Account(has_campaigns=False)).config(custom_reports=[report]), "mine")
     assert "has no campaigns" in result.error
 
 

@@ -9,10 +9,10 @@ import pytest
 
 from admob_sandbox import Fault
 from integration_tests.connector.harness import (
+    Table,
     ago,
     assert_each_row_once,
     covers,
-    details,
     is_detail,
     is_report,
     reports,
@@ -53,10 +53,13 @@ def test_a_lasting_fault_fails_the_sync_and_emits_nothing_of_its_reply(connector
     result = connector.read(sandbox.config(retry_attempts=2), "daily_totals")
     assert result.code == 1
     assert {error["failure_type"] for error in result.errors} == {"transient_error"}
-    assert f"daily_totals of pub-1000000000000001, {ago(89)} to {ago(86)}: gave up after 2 retries" in result.error
-    assert {row["date"] for row in result.rows()} == {str(ago(90))}
-    assert len(details(sandbox)) == 1 + 3
-    assert (result.summary["status"], result.summary["failed_requests"]) == ("failed", 3)
+    assert f"daily_totals of pub-1000000000000001, {ago(87)}: gave up after 2 retries" in result.error
+    expected = sandbox.totals(start=ago(90))
+    del expected[ago(87),]
+    assert revenue(result.rows()) == expected
+    failed = list(filter(covers(ago(87)), sandbox.requests))
+    assert (result.summary["status"], result.summary["failed_requests"]) == ("failed", len(failed))
+    assert sum(request.start == request.end for request in failed) == 3
 
 
 @pytest.mark.parametrize("fault", BROKEN)
@@ -178,3 +181,54 @@ def test_an_endless_reply_is_refused_at_the_stated_size(connector, sandbox):
     result = connector.read(sandbox.config(), "daily_totals")
     assert (result.code, len(reports(sandbox))) == (1, 1)
     assert "limit of 512 MB" in result.error
+
+
+def is_token(request):
+    return request.kind == "token"
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (400, {"error": "internal_failure"}),
+        (401, {"error": "server_error"}),
+        (403, {"error": "temporarily_unavailable"}),
+        (400, {"error": "invalid_request", "error_description": "internal_failure"}),
+        (200, {"error": "internal_failure"}),
+        (400, "<html>Bad request</html>"),
+        (403, "<html>Blocked for now</html>"),
+        (404, "<html>Not found</html>"),
+        (200, {"access_token": "ya29.token", "expires_in": "soon"}),
+    ],
+)
+def test_a_passing_failure_of_the_token_endpoint_is_retried(connector, sandbox, status, body):
+    sandbox.respond(status, body, when=is_token)
+    result = connector.read(sandbox.config(), "apps")
+    assert (result.code, result.summary["retries"]) == (0, 1)
+    sandbox.respond(status, body, times=None, when=is_token)
+    (error,) = connector.read(sandbox.config(), "apps").errors
+    assert (error["failure_type"], "Log in again" in error["message"]) == ("transient_error", False)
+
+
+@pytest.mark.parametrize("status", [400, 503])
+@pytest.mark.parametrize("when", [is_report, is_detail], ids=["totals too", "detail"])
+def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when):
+    refusal = [{"error": {"code": status, "message": "Out of range."}}]
+    sandbox.respond(status, refusal, times=None, when=lambda request: when(request) and request.start < ago(60))
+    table = Table("mediation_reports")
+    for _ in range(2):
+        sandbox.restate(ago(0))
+        sandbox.requests.clear()
+        result = table.sync(connector, sandbox.config(retry_attempts=0))
+        assert (result.code, table.revenue()) == (1, sandbox.totals(start=ago(60)))
+        assert f"{ago(90)} to {ago(61)}: " in result.error
+        assert len(reports(sandbox)) < 25
+    sandbox.clear_faults()
+    assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
+
+
+def test_an_outage_is_given_up_after_a_few_requests(connector, sandbox):
+    sandbox.inject(Fault.UNAVAILABLE_HTML, times=None, when=is_detail)
+    result = connector.read(sandbox.config(retry_attempts=0), "mediation_reports")
+    assert (result.code, result.summary["failed_requests"]) == (1, 4)
+    assert f"{ago(90)} to {ago(0)}: gave up" in result.error

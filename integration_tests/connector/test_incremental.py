@@ -141,17 +141,6 @@ def test_a_start_before_admobs_seven_years_is_clamped(connector, serve):
     assert any("seven years" in warning for warning in result.warnings)
 
 
-def test_a_changed_currency_fails_the_stream_until_it_is_refreshed(connector, sandbox):
-    first = connector.read(sandbox.config(), STREAM, "campaign_reports")
-    second = connector.read(sandbox.config(currency_code="EUR"), STREAM, "campaign_reports", state=first.state)
-    assert second.statuses == {STREAM: "INCOMPLETE", "campaign_reports": "COMPLETE"}
-    assert "from USD to EUR" in second.error
-    assert "Refresh" in second.error
-    assert (second.rows(STREAM), second.stream_state(STREAM)) == ([], first.stream_state(STREAM))
-    assert connector.read(sandbox.config(currency_code="USD"), STREAM, state=second.state).code == 0
-    assert connector.read(sandbox.config(currency_code="EUR"), STREAM).code == 0
-
-
 @pytest.mark.parametrize(
     ("edit", "is_same"),
     [
@@ -167,7 +156,7 @@ def test_a_changed_custom_report_fails_its_stream(connector, sandbox, edit, is_s
     config = sandbox.config(custom_reports=[CUSTOM | edit], initial_sync_days=2)
     second = connector.read(config, "mine", "apps", state=first.state)
     assert second.statuses == {"mine": "COMPLETE" if is_same else "INCOMPLETE", "apps": "COMPLETE"}
-    assert is_same or ("Refresh" in second.error and not second.rows("mine"))
+    assert is_same or ("Give the changed report a new name" in second.error and not second.rows("mine"))
 
 
 def test_a_cursor_in_the_future_is_refused(connector, sandbox):
@@ -196,7 +185,7 @@ def test_a_clock_that_is_days_behind_is_named_and_costs_nothing(connector, sandb
         {"date": "2026-06-01"},
         [{"type": "LEGACY", "data": {"date": "2026-06-01"}}],
         state_of({"date": "2026-06-01"}),
-        state_of({"version": 3, "accounts": {}}),
+        state_of({"version": 99, "accounts": {}}),
         state_of({"version": 1, "accounts": {FIRST: {"start_date": "2026-01-01", "date": "soon"}}}),
     ],
 )

@@ -1,15 +1,15 @@
-"""The manifest is the connector: the CDK's own source runs it, and our entry point obeys edits to it."""
+"""The manifest is the connector: the CDK's runner and entry point run it, and edits to it are obeyed or refused."""
 
 import json
-import logging
-from datetime import UTC, datetime
+from datetime import timedelta
 
 import pytest
-import yaml
 from airbyte_cdk import models
-from airbyte_cdk.sources.declarative.concurrent_declarative_source import ConcurrentDeclarativeSource
+from airbyte_cdk.sources import Source
+from airbyte_cdk.test import entrypoint_wrapper
 
 from admob_sandbox import Account, Fault
+from integration_tests.connector import tutorial
 from integration_tests.connector.harness import (
     LISTS,
     REPORTS,
@@ -19,26 +19,23 @@ from integration_tests.connector.harness import (
     assert_each_row_once,
     details,
     is_report,
+    reports,
     revenue,
 )
-from integration_tests.services import ROOT
+from source_admob import SourceAdmob
 
-LOGGER = logging.getLogger("airbyte")
 FAULTS = [fault for fault in Fault if fault not in (Fault.HANG, Fault.TRICKLE, Fault.VALID_EMPTY, Fault.VALID_SHORT)]
 KINDS = {"network_reports": "network", "network_ad_type_reports": "network", "campaign_reports": "campaign"}
 
 
-def stock(config, catalog=None, state=None):
-    manifest = yaml.load((ROOT / "manifest.yaml").read_bytes(), yaml.CSafeLoader)
-    manifest["definitions"]["report_stream"]["retriever"]["row_cap"] = 40  # As in the sandbox.
-    return ConcurrentDeclarativeSource(catalog, config, state, source_config=manifest)
-
-
-def stock_read(config, streams, state=()):
+def through_the_cdks_entry_point(config, streams, state=(), fails=False):
+    source = SourceAdmob()
+    source.manifest["definitions"]["report_stream"]["retriever"]["row_cap"] = 40  # As in the sandbox.
     modes = (models.SyncMode.incremental, models.DestinationSyncMode.append)
     catalog = models.ConfiguredAirbyteCatalog([models.ConfiguredAirbyteStream(stream, *modes) for stream in streams])
     state = list(map(models.AirbyteStateMessageSerializer.load, state))
-    messages = stock(config, catalog, state).read(LOGGER, config, catalog, state)
+    output = entrypoint_wrapper.read(source, config, catalog, state, expecting_exception=fails)
+    messages = output.get_message_by_types([models.Type.RECORD, models.Type.STATE, models.Type.TRACE])
     return Result(0, "".join(json.dumps(models.AirbyteMessageSerializer.dump(message)) + "\n" for message in messages))
 
 
@@ -47,19 +44,19 @@ def filled(row):
     return {name: value for name, value in row.items() if value is not None}
 
 
-def test_the_cdks_own_source_checks_discovers_and_syncs_exactly(connector, serve):
+def test_the_source_syncs_exactly_under_the_cdks_own_entry_point(connector, serve):
     sandbox = serve(Account(rows_per_day=60, apps=3), row_cap=40)
     config = sandbox.config(start_date=str(ago(8)))
-    assert config.keys() == {"client_id", "client_secret", "refresh_token", "start_date", "api_url", "token_url"}
-    assert stock(config).check(LOGGER, config).status is models.Status.SUCCEEDED
-    streams = stock(config).discover(LOGGER, config).streams
+    assert isinstance(SourceAdmob(), Source)
+    streams = entrypoint_wrapper.discover(SourceAdmob(), config).catalog.catalog.streams
     assert [stream.name for stream in streams] == [*LISTS, *REPORTS, "report_days"]
     tables, state, ours = [Table(name) for name in REPORTS], [], connector.read(config, *LISTS)
     for _ in ("first", "second"):
         sandbox.requests.clear()
         for number, fault in enumerate(FAULTS):  # Spread out, so that no request uses up its retries.
             sandbox.inject(fault, when=lambda request, n=number: is_report(request) and len(sandbox.requests) > 8 * n)
-        result = stock_read(config, streams[:-1], state)
+        result = through_the_cdks_entry_point(config, streams, state)
+        assert (result.errors, set(result.statuses.values())) == ([], {"COMPLETE"})
         assert any("dimensionFilters" in request.body["reportSpec"] for request in details(sandbox))
         for table in tables:
             table.load(result)
@@ -68,6 +65,8 @@ def test_the_cdks_own_source_checks_discovers_and_syncs_exactly(connector, serve
             assert table.revenue(column=f"{metric.lower()}_micros") == expected
             rows = [{"day_row_count": None} | row for row in result.rows(table.stream)]
             assert_each_row_once([row for row in rows if "_ab_cdc_deleted_at" not in row])
+            assert len(result.receipts(table.stream)) == 9
+            assert result.stream_state(table.stream)["accounts"]  # The ledger, and not the cursor's own state.
         for name in LISTS:
             assert list(map(filled, result.rows(name))) == list(map(filled, ours.rows(name))) != []
         state = result.state
@@ -76,14 +75,89 @@ def test_the_cdks_own_source_checks_discovers_and_syncs_exactly(connector, serve
     assert connector.waits
 
 
-def test_the_cdks_own_source_guards_the_addresses_and_fails_on_a_dead_login(serve):
+def test_under_the_cdks_entry_point_addresses_are_guarded_and_a_dead_login_fails(serve):
     sandbox = serve(Account("pub-1", rows_per_day=5), Account("pub-2", rows_per_day=5))
-    with pytest.raises(Exception, match="token_url must be"):
-        stock(sandbox.config(token_url="https://example.com/token"))
-    config = sandbox.config(start_date=str(datetime.now(UTC).date()))
+    streams = [models.AirbyteStream("accounts", {}, [])]
+    result = through_the_cdks_entry_point(sandbox.config(api_url="ftp://localhost"), streams, fails=True)
+    assert ("api_url must be" in result.error, sandbox.requests) == (True, [])
     sandbox.revoke(sandbox.refresh_tokens["pub-2"])
-    with pytest.raises(Exception, match="expired or revoked"):
-        stock_read(config, stock(config).discover(LOGGER, config).streams[:1])
+    result = through_the_cdks_entry_point(sandbox.config(), streams, fails=True)
+    assert "expired or revoked" in result.error
+    assert ({error["failure_type"] for error in result.errors}, result.statuses) == (
+        {"config_error"},
+        {"accounts": "INCOMPLETE"},
+    )
+
+
+@pytest.mark.parametrize("form", tutorial.FORMS)
+def test_a_stream_from_airbytes_tutorial_syncs_and_resumes(connector, sandbox, form):
+    connector.edit_manifest = lambda manifest: tutorial.add_to(manifest, form)
+    tutorial.serve(sandbox)
+    (catalog,) = connector.discover(sandbox.config()).of("catalog")
+    assert [stream["default_cursor_field"] for stream in catalog["streams"] if stream["name"] == "rates"] == [["day"]]
+    first = connector.read(sandbox.config(), "rates", "daily_totals")
+    assert (first.code, first.rows("rates"), first.stream_state("rates")) == (0, tutorial.RATES, {"day": "2026-06-03"})
+    second = connector.read(sandbox.config(), "rates", "daily_totals", state=first.state)
+    assert (second.code, second.rows()) == (0, tutorial.RATES[-1:])
+    assert (
+        connector.read(sandbox.config(), "rates", state=first.state, sync_mode="full_refresh").rows() == tutorial.RATES
+    )
+
+
+def test_a_tutorial_stream_that_fails_stops_no_other(connector, sandbox):
+    connector.edit_manifest = tutorial.add_to
+    sandbox.respond(403, {}, times=None, when=lambda request: request.path == tutorial.PATH)
+    result = connector.read(sandbox.config(), "rates", "daily_totals")
+    assert (result.code, result.statuses) == (1, {"rates": "INCOMPLETE", "daily_totals": "COMPLETE"})
+    assert (result.error.startswith("rates: "), revenue(result.rows())) == (True, sandbox.totals(start=ago(90)))
+
+
+def test_an_ignored_refusal_is_obeyed(connector, sandbox):
+    ignore = {"type": "HttpResponseFilter", "http_codes": [404], "action": "IGNORE", "error_message": "Gone."}
+    connector.edit_manifest = lambda manifest: manifest["definitions"]["error_handler"]["response_filters"].insert(
+        0, ignore
+    )
+    sandbox.respond(404, {}, times=None, when=lambda request: request.kind in ("apps", "mediation"))
+    sandbox.respond(404, {}, when=lambda request: request.kind == "adapters")
+    result = connector.read(sandbox.config(), "apps", "daily_totals", "adapters")
+    assert (result.code, result.rows("apps"), result.rows("daily_totals")) == (0, [], [])
+    assert 0 < len(result.rows("adapters")) < len(connector.read(sandbox.config(), "adapters").rows())
+    assert sorted(warning.partition(" of ")[0] for warning in result.warnings) == ["adapters, apps", "daily_totals"]
+
+
+def test_the_authenticator_is_obeyed(connector, sandbox):
+    connector.edit_manifest = lambda manifest: manifest["definitions"]["authenticator"].update(
+        access_token_name="ticket", expires_in_name="lasts", refresh_request_headers={"X-Studio": "ours"}
+    )
+    assert "no usable ticket" in connector.read(sandbox.config(retry_attempts=0), "apps").error
+    assert sandbox.requests[-1].headers["x-studio"] == "ours"
+    reply = {"ticket": sandbox.access_tokens[-1], "lasts": 3600}
+    for lasts, refreshes in ((3600, 1), (-1, 4)):  # A token that has lapsed is asked for before and during a request.
+        sandbox.clear_faults()
+        sandbox.respond(200, reply | {"lasts": lasts}, times=None, when=lambda request: request.kind == "token")
+        result = connector.read(sandbox.config(), "apps")
+        assert (result.code, result.summary["token_refreshes"]) == (0, refreshes)
+
+
+def test_the_cursors_start_and_end_are_obeyed(connector, sandbox):
+    table = Table("daily_totals")
+    table.sync(connector, sandbox.config(initial_sync_days=40))
+    connector.edit_manifest = lambda manifest: manifest["definitions"]["report_stream"]["incremental_sync"].update(
+        start_datetime=str(ago(80)), end_datetime=str(ago(50))
+    )
+    connector.now += timedelta(seconds=1)
+    for state in (None, table.state):
+        sandbox.requests.clear()
+        result = connector.read(sandbox.config(start_date=str(ago(100))), "daily_totals", state=state)
+        assert revenue(result.rows()) == sandbox.totals(start=ago(80), end=ago(50))
+        assert {ago(80) <= request.start <= request.end <= ago(50) for request in reports(sandbox)} == {True}
+
+
+@pytest.mark.parametrize("key", ["use_cache", "read_timeout_in_seconds", "request_body_data"])
+def test_a_key_that_a_component_cant_obey_is_refused(connector, sandbox, key):
+    connector.edit_manifest = lambda manifest: manifest["definitions"]["requester"].update({key: 1})
+    result = connector.read(sandbox.config(), "apps")
+    assert (result.error, sandbox.requests) == (f"manifest.yaml: AdmobRequester can't obey {key}. Remove that.", [])
 
 
 def test_transformations_are_obeyed(connector, sandbox):

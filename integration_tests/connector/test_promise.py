@@ -9,6 +9,7 @@ import pytest
 from admob_sandbox import Account, Fault
 from integration_tests.connector.harness import Table, ago
 from integration_tests.connector.simulation.history import History
+from integration_tests.connector.simulation.source import patched
 
 ZONES = ["Pacific/Kiritimati", "Asia/Kolkata", "America/Los_Angeles", "Etc/GMT+12"]
 FALSE = (Fault.VALID_EMPTY, Fault.VALID_SHORT)
@@ -29,9 +30,11 @@ def assert_states_count_their_records(result):
 
 def test_simulated_histories():
     """`make simulate` runs many more."""
-    seen = sum((History(seed).run() for seed in range(100)), Counter())
-    assert min(seen[name] for name in ("killed", "failed", "lied_to", "upgrades", "expired")) > 0
-    assert seen["days_exact"] > 20 * seen["days_excused"]
+    with patched():
+        seen = sum((History(seed).run() for seed in range(100)), Counter())
+    kinds = ["killed", "failed", "lied_to", "upgrades", "expired", "renames", "currency_changes", "days_ahead_of_state"]
+    assert min(seen[kind] for kind in [*kinds, "days_exact_with_a_remainder"]) > 0
+    assert seen["days_exact"] > 100 * sum(count for kind, count in seen.items() if kind.startswith("days_excused"))
 
 
 @pytest.mark.parametrize("seed", range(8))

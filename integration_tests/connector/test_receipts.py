@@ -24,6 +24,7 @@ def test_every_sync_has_a_receipt_for_every_day(connector, sandbox):
                 "status": "whole",
                 "row_count": counts[str(day)],
                 "estimated_earnings_micros": table.revenue().get((day,), 0),
+                "remainder_micros": 0,
                 "currency_code": "EUR",
                 "total_earnings_micros": converted.get((day,), 0),
                 "account_currency_code": "USD",
@@ -71,7 +72,9 @@ def test_ten_accounts_with_seven_years_take_under_2_mb(connector, serve):
 
 
 def test_a_state_near_airbytes_limit_fails_before_the_rows_that_it_would_open(connector, sandbox, monkeypatch):
-    monkeypatch.setattr("source_admob.reader.MAX_STATE_BYTES", 600)
+    monkeypatch.setattr("source_admob.runner.checkpoints.MAX_STATE_BYTES", 600)
+    assert connector.read(sandbox.config(), "daily_totals").code == 0  # The limit is Airbyte's alone.
+    connector.catalog_entry = {"generation_id": 0, "minimum_generation_id": 0}
     result = connector.read(sandbox.config(), "daily_totals")
     assert (result.code, result.errors[0]["failure_type"]) == (1, "config_error")
     assert "Split the accounts over several connections" in result.error
@@ -80,3 +83,21 @@ def test_a_state_near_airbytes_limit_fails_before_the_rows_that_it_would_open(co
         < max(len(json.dumps(state["stream"]["stream_state"], separators=",:")) for state in result.of("state"))
         <= 600
     )
+
+
+def test_states_grow_no_faster_than_the_records(connector, serve):
+    sandbox = serve(*(Account(f"pub-{number}", rows_per_day=3, apps=2) for number in range(24)))
+
+    def sizes(result):
+        lines = result.text.splitlines()
+        return [
+            sum(len(line) for line in lines if line.startswith(f'{{"type":"{kind}"')) for kind in ("STATE", "RECORD")
+        ]
+
+    first = connector.read(sandbox.config(), "mediation_reports", "report_days")
+    states, records = sizes(first)
+    assert 0 < states < records / 5
+    for account in sandbox.accounts:
+        sandbox.restate(ago(1), account.publisher_id)
+    states, _ = sizes(connector.read(sandbox.config(), "mediation_reports", "report_days", state=first.state))
+    assert 0 < states < 6 * len(json.dumps(first.state, separators=",:"))

@@ -1,4 +1,6 @@
-"""Sending everything again keeps the ledger's places and its guards. Only a refresh may change what rows mean."""
+"""Sending everything again keeps the ledger's places and its guards. Only a refresh may change a report's definition."""
+
+import re
 
 import pytest
 
@@ -26,33 +28,34 @@ def test_everything_is_sent_with_tombstones(connector, sandbox, way):
 
 
 @pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("edit", [{"currency_code": "EUR"}, {"custom_reports": [CUSTOM | {"dimensions": []}]}])
-def test_only_a_refresh_may_change_the_currency_or_definition(connector, sandbox, way, edit):
+def test_only_a_refresh_may_change_the_definition(connector, sandbox, way):
     table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM], initial_sync_days=10)
     table.sync(connector, config)
-    before, result = table.rows, again(table, connector, config | edit, way)
+    changed = config | {"custom_reports": [CUSTOM | {"dimensions": []}]}
+    before, result = table.rows, again(table, connector, changed, way)
     if way == "refresh":
-        assert table.rows == connector.read(config | edit, "mine").rows() != before
+        assert table.rows == connector.read(changed, "mine").rows() != before
     else:
         assert (result.code, table.rows) == (1, before)
-        assert "would mix. Refresh the stream. In Airbyte: Refresh stream, and remove its records." in result.error
+        assert re.search("would mix. Give the changed report a new name.*set start_date.*Clear.*lost", result.error)
 
 
 def test_a_refresh_that_is_cut_off_is_finished_by_the_next_sync(connector, sandbox):
     table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM])
     table.sync(connector, config)
-    again(table, connector, config | {"currency_code": "EUR"}, "refresh", kill_after=100)
-    assert {row["currency_code"] for row in table.rows} == {"USD", "EUR"}
+    changed = config | {"custom_reports": [CUSTOM | {"dimensions": ["APP"]}]}
+    again(table, connector, changed, "refresh", kill_after=100)
+    assert {"app_id" in row for row in table.rows} == {True, False}
     assert table.sync(connector, config).code == 1
-    assert table.sync(connector, config | {"currency_code": "EUR"}).code == 0
-    assert {row["currency_code"] for row in table.rows} == {"EUR"}
+    assert table.sync(connector, changed).code == 0
+    assert table.revenue(["app_id"]) == sandbox.totals(by=["APP"], start=ago(90))
 
 
 def test_a_new_definition_leaves_no_row_of_the_old_one(connector, sandbox):
     table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM], start_date=str(ago(100)))
     table.sync(connector, config)
     nowhere = CUSTOM | {"filters": [{"dimension": "COUNTRY", "values": ["AQ"]}]}
-    result = again(table, connector, config | {"custom_reports": [nowhere]}, "refresh")
+    result = again(table, connector, config | {"custom_reports": [nowhere], "end_date": str(ago(9))}, "refresh")
     assert (result.code, table.rows) == (0, [])
     assert "No row matches the filters" in result.warnings[-1]
 

@@ -173,6 +173,7 @@ def test_custom_reports_sync_with_their_filters(connector, sandbox):
 
 
 def test_a_currency_converts_earnings_and_never_relabels_campaigns(connector, sandbox):
+    sandbox.data_delayed = True
     result = connector.read(sandbox.config(currency_code="eur"), "daily_totals", "campaign_reports")
     expected = sandbox.totals(by=["DATE", "APP"], start=ago(90), currency_code="EUR")
     assert revenue(result.rows("daily_totals"), by=["date", "app_id"]) == expected

@@ -1,10 +1,12 @@
 """Bookmarks, tombstones and receipts, and the order of messages."""
 
 import json
+from functools import partial
 
 import pytest
 
 from admob_sandbox import Fault
+from integration_tests.connector import tutorial
 from integration_tests.singer.support import (
     DAYS,
     FIRST,
@@ -18,7 +20,9 @@ from integration_tests.singer.support import (
     revenue,
     upserted,
 )
-from tap_admob.tap import TapAdmob
+from source_admob import SourceAdmob
+from source_admob.config import load_manifest
+from tap_admob.tap import SOURCE, TapAdmob
 
 TOTALS = catalog("daily_totals")
 DETAIL = catalog("mediation_reports", "report_days")
@@ -92,9 +96,30 @@ def test_full_table_sends_every_day_and_still_withdraws_rows(tap, sandbox, full_
     assert by_day(second.rows("mediation_reports")) == revenue(sandbox)
     assert by_day(upserted(first.messages + second.messages, "mediation_reports")) == revenue(sandbox)
     assert tap(catalog=DETAIL, state=second.state).rows("mediation_reports") == []
-    refused = tap(config=config(sandbox, currency_code="EUR"), catalog=full_table, state=second.state)
-    assert "The currency has changed" in refused.error
-    assert refused.rows("mediation_reports") == []
+
+
+def test_a_new_currency_converts_the_table_with_no_refresh(tap, sandbox):
+    first = tap(catalog=DETAIL)
+
+    second = tap(config=config(sandbox, currency_code="EUR"), catalog=DETAIL, state=first.state)
+
+    table = upserted(first.messages + second.messages, "mediation_reports")
+    assert (second.error, {row["currency_code"] for row in table}) == (None, {"EUR"})
+    assert len(table) == len(first.rows("mediation_reports"))
+
+
+def test_a_remainder_makes_the_table_add_up_until_the_rows_come(tap, sandbox):
+    sandbox.shorten_detail(0.04)
+    first = tap(catalog=DETAIL)
+    sandbox.shorten_detail(0)
+
+    second = tap(catalog=DETAIL, state=first.state)
+
+    remainders = [row for row in first.rows("mediation_reports") if row["is_remainder"]]
+    assert by_day(first.rows("mediation_reports")) == revenue(sandbox)
+    assert by_day(remainders).keys() == revenue(sandbox).keys()
+    table = upserted(first.messages + second.messages, "mediation_reports")
+    assert (by_day(table), any(row["is_remainder"] for row in table)) == (revenue(sandbox), False)
 
 
 def test_a_failed_account_stops_no_other_and_is_caught_up_next_time(tap, sandbox):
@@ -142,3 +167,19 @@ def test_unreadable_state_is_never_taken_for_none(tap, sandbox, state, message):
     assert message in output.error
     assert all(message["value"] == state for message in output.messages if message["type"] == "STATE")
     assert sandbox.requests == []
+
+
+def test_a_stream_from_airbytes_tutorial_syncs_and_resumes(tap, sandbox, monkeypatch):
+    monkeypatch.setattr(SOURCE, "manifest", load_manifest())
+    monkeypatch.setattr(SOURCE, "discover", partial(SourceAdmob.discover, SOURCE))  # The fixture keeps catalogs.
+    tutorial.add_to(SOURCE.manifest)
+    sandbox.respond(429, {}, {"Retry-After": "0"}, when=lambda request: request.path == tutorial.PATH)
+    tutorial.serve(sandbox)
+
+    first = tap()
+    second = tap(state=first.state)
+
+    assert [row["day"] for row in first.rows("rates")] == [rate["day"] for rate in tutorial.RATES]
+    assert {message["type"] for message in first.messages} == {"SCHEMA", "RECORD", "STATE"}
+    assert first.state["bookmarks"]["rates"] == {"day": "2026-06-03"}
+    assert [row["day"] for row in second.rows("rates")] == ["2026-06-03"]

@@ -1,12 +1,14 @@
-"""Bookmarks and tables that release 0.1.0 wrote, after a sync that finished or was killed."""
+"""Bookmarks and tables that earlier releases wrote, after a sync that finished or was killed."""
 
+import gzip
 import json
 
 import pytest
 
 from admob_sandbox import Sandbox
 from integration_tests.connector.fixtures import connector  # noqa: F401
-from integration_tests.connector.harness import NOW
+from integration_tests.connector.harness import NOW, ago
+from integration_tests.connector.release_0_2_0 import record as release_0_2_0
 from integration_tests.singer.release_0_1_0.record import ACCOUNT, DAYS, MESSAGES
 from integration_tests.singer.support import Output, by_day, catalog, last_state, load, query, target_url, upserted
 
@@ -73,3 +75,20 @@ def test_a_table_in_postgres_upgrades(sync, totals, tmp_path, postgres_url, old_
     rows = query(postgres_url, f"select * from melty.{STREAM}")
     assert by_day(rows) == totals
     assert {row["dimension_key"] for row in rows} == {row["id"] for row in upserted(OLD, STREAM)}
+
+
+def test_a_bookmark_of_release_0_2_0_sends_only_the_days_that_were_stored_short(tap):
+    old = Output(gzip.decompress(release_0_2_0.TAP_SYNC.read_bytes())).messages
+    with Sandbox([release_0_2_0.ACCOUNT], clock=lambda: NOW) as sandbox:
+        sandbox.edit_rows(release_0_2_0.shorten)
+        upgrade = tap(config=sandbox.config(**release_0_2_0.SETTINGS), catalog=CATALOG, state=last_state(old))
+        expected = sandbox.totals(start=ago(60))
+
+    assert [row["date"] for row in upgrade.rows(STREAM) if row["is_remainder"]] == list(
+        map(str, release_0_2_0.SHORT_DAYS)
+    )
+    assert len({row["date"] for row in upgrade.rows(STREAM)}) == 2
+    loaded = by_day(upserted(old + upgrade.messages, STREAM))
+    assert {day: micros for (_, day), micros in loaded.items()} == {
+        str(day): micros for (day,), micros in expected.items()
+    }

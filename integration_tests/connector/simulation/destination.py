@@ -18,7 +18,10 @@ class Destination:
     def load(self, items, states_lost=0):
         """The last `states_lost` states are never saved. Returns the days that got rows which no saved state opened."""
         positions = [position for position, (stream, _) in enumerate(items) if stream is None]
-        saved, lost = positions[: max(0, len(positions) - states_lost)], positions[max(0, len(positions) - states_lost) :]
+        saved, lost = (
+            positions[: max(0, len(positions) - states_lost)],
+            positions[max(0, len(positions) - states_lost) :],
+        )
         if saved:
             self.state = items[saved[-1]][1]
         ahead_of_state = set()

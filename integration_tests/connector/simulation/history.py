@@ -27,9 +27,10 @@ class History:
         self.now = datetime(2026, 6, 15, 12, tzinfo=UTC)
         self.admob = Admob(draw, draw.choice([5, 9, 40, 100_000]))
         self.source = source(self.admob.row_cap, draw.choice([3, 30, 92]), draw.choice([0, 0, 50_000]))
-        self.state_sizes_to_gather = draw.choice([0, 0, 2, 20])
+        self.state_sizes_to_gather = draw.choice([0, 5, 20, 20])
         self.accounts = {f"pub-{number}": draw.choice([1, 3, 9]) for number in range(draw.randint(1, 2))}
         self.unit = draw.choice([1_000_000, 1_000_000, 10_000])  # The last earns under a dollar a day.
+        self.always_withheld = draw.choice([0, 0, 0.15])  # The share of each new day's rows.
         self.first_day = self.today - timedelta(draw.choice([4, 12, 12, 25, 100]))
         self.config = LOGIN | {
             "start_date": str(self.first_day),
@@ -74,7 +75,7 @@ class History:
 
     def _quiet_week(self):
         """However badly the syncs went, AdMob now gives every row, and tells no lie."""
-        self.admob.withheld, self.admob.lags_from = {}, None
+        self.admob.withheld, self.admob.lags_from, self.always_withheld = {}, None, 0
         self.config |= {"start_date": str(self.first_day), "end_date": "", "enable_incremental_sync": True}
         for days in self.draw.choice([[7], [7], [3, 4], [1, 2, 4]]):
             self._live(days)
@@ -165,7 +166,9 @@ class History:
                 (row["app_id"], row["country"], row.get("app_name"), row["estimated_earnings_micros"])
                 for row in alive(table[key])
             )
-            own = Counter((app, country, self.admob.names[app], micros * rate) for (app, country), micros in facts.items())
+            own = Counter(
+                (app, country, self.admob.names[app], micros * rate) for (app, country), micros in facts.items()
+            )
             assert found == own, f"{key}'s rows aren't AdMob's own after a quiet week"
             self.seen["days_with_admobs_own_rows"] += 1
 
@@ -195,6 +198,12 @@ class History:
                 if key not in self.admob.facts:
                     is_quiet = 8 < number < 85 and number % 9  # A long history costs time, and its ends matter most.
                     self.admob.facts[key] = self.admob.new_day(0 if is_quiet else most_rows, self.unit)
+                    self._withhold(key, self.always_withheld)
+
+    def _withhold(self, key, share):
+        self.admob.withheld[key] = {row for row in self.admob.facts[key] if self.draw.random() < share}
+        if self.admob.withheld[key]:
+            self.changed_unseen.add(key)
 
     def _some_days(self, counts):
         keys = sorted(self.admob.facts)
@@ -216,14 +225,16 @@ class History:
         draw, admob = self.draw, self.admob
         before = {key: admob.detail(key) for key in admob.facts}
         admob.lags_from = self.today - timedelta(draw.randint(0, 4)) if draw.random() < 0.3 else None
-        if draw.random() < 0.5:
+        if draw.random() < 0.3:
             admob.withheld = {}
         for key in self._some_days([0, 0, 2, 9]):
-            admob.withheld[key] = {row for row in admob.facts[key] if draw.random() < 0.4}
+            self._withhold(key, 0.3)
         for key in self._some_days([0, 0, 2]):
             rows, amounts = list(admob.facts[key]), list(admob.facts[key].values())
             admob.facts[key] = dict(zip(rows, reversed(amounts), strict=True))
-        self.changed_unseen |= {key for key, facts in admob.facts.items() if not before[key] == admob.detail(key) == facts}
+        self.changed_unseen |= {
+            key for key, facts in admob.facts.items() if not before[key] == admob.detail(key) == facts
+        }
         if draw.random() < 0.1:
             app = draw.choice(APPS)
             admob.names[app] += " again"

@@ -28,7 +28,9 @@ CATALOG = models.ConfiguredAirbyteCatalog(
         for name in (STREAM, "report_days")
     ]
 )
-world = SimpleNamespace(admob=None, accounts=None, now=None)  # What the classes below, which the CDK builds, answer from.
+world = SimpleNamespace(
+    admob=None, accounts=None, now=None
+)  # What the classes below, which the CDK builds, answer from.
 
 
 @dataclass
@@ -63,7 +65,12 @@ def source(row_cap, step, small_lookback_rows):
         "requester": {"type": "CustomRequester", "class_name": f"{__name__}.Requester"},
         "partition_router": {"type": "CustomPartitionRouter", "class_name": f"{__name__}.Router"},
     }
-    parameters = {"name": STREAM, "report_type": "mediation", "dimensions": DIMENSIONS, "metrics": ["ESTIMATED_EARNINGS"]}
+    parameters = {
+        "name": STREAM,
+        "report_type": "mediation",
+        "dimensions": DIMENSIONS,
+        "metrics": ["ESTIMATED_EARNINGS"],
+    }
     receipts = manifest["streams"][-1] | {"schema_loader": {"type": "InlineSchemaLoader", "schema": {}}}
     return SourceAdmob(
         {

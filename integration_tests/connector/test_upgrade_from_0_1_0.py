@@ -95,13 +95,30 @@ def test_a_young_day_that_came_short_loses_the_rest_of_its_old_ids_later(connect
 
 def test_airbytes_refresh_that_keeps_records_is_an_upgrade(connector, sandbox):
     table = old_table()
-    table.sync(connector, sandbox.config(**SETTINGS), kill_after=1)
     table.state, connector.catalog_entry = [], {"generation_id": 2, "minimum_generation_id": 0}
     result = table.sync(connector, sandbox.config(**SETTINGS))
     assert (result.code, table.revenue(BY)) == (0, facts(sandbox))
-    assert "Refresh the stream and remove its records" in result.warnings[0]
-    table.state, connector.catalog_entry = [], {"generation_id": 2, "minimum_generation_id": 2}
-    assert not any(row["_ab_cdc_deleted_at"] for row in table.sync(connector, sandbox.config()).rows(STREAM))
+
+
+def test_a_remainder_never_stands_in_for_rows_that_are_stored_under_old_ids(connector, sandbox):
+    table, config = old_table(), sandbox.config(**SETTINGS)
+    sandbox.lag_detail(3, "pub-1")
+    result = table.sync(connector, config)
+    assert (result.code, table.revenue(BY)) == (0, facts(sandbox))
+    assert f"pub-1, {ago(2)} to {ago(0)}: AdMob has totals but no rows" in result.warnings[0]
+    sandbox.lag_detail(4, "pub-1")
+    assert old_table().sync(connector, config).code == 1  # Now a settled day lacks them.
+    sandbox.lag_detail(0, "pub-1")
+    assert (table.sync(connector, config).code, table.revenue(BY)) == (0, facts(sandbox))
+
+
+def test_a_new_currency_at_the_upgrade_is_refused_for_old_rows_that_admob_no_longer_has(connector, sandbox):
+    table = old_table()
+    sandbox.expire_history(ago(95), "pub-1")
+    result = table.sync(connector, sandbox.config(**SETTINGS, currency_code="EUR"))
+    assert f"pub-1, {ago(100)} to {ago(96)}: The currency has changed from USD to EUR" in result.error
+    currencies = {(row["publisher_id"], row["currency_code"]) for row in table.rows}
+    assert currencies == {("pub-1", "USD"), ("pub-2", "EUR")}
 
 
 @pytest.mark.parametrize("mode", ["append", "deduped"])

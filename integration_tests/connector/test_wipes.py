@@ -1,0 +1,58 @@
+"""Airbyte's refreshes and its Clear, which wipe the state."""
+
+import pytest
+
+from integration_tests.connector.harness import Table, ago, revenue
+
+STREAM = "daily_totals"
+FIRST_SYNC = {"generation_id": 0, "minimum_generation_id": 0}
+REFRESH_THAT_REMOVES = {"generation_id": 2, "minimum_generation_id": 2}
+CLEAR_OR_REFRESH_THAT_KEEPS = {"generation_id": 2, "minimum_generation_id": 0}
+PYAIRBYTE = {"generation_id": 1, "minimum_generation_id": 1, "destination_sync_mode": "overwrite"}
+
+
+@pytest.mark.parametrize("entry", [REFRESH_THAT_REMOVES, CLEAR_OR_REFRESH_THAT_KEEPS])
+def test_without_a_start_date_a_wiped_report_fails_before_it_sends_anything(connector, sandbox, entry):
+    connector.catalog_entry = entry
+    result = connector.read(sandbox.config(), STREAM, "apps")
+    assert (result.code, result.statuses) == (1, {STREAM: "INCOMPLETE", "apps": "COMPLETE"})
+    assert (result.errors[0]["failure_type"], "Set start_date" in result.error) == ("config_error", True)
+    assert result.rows(STREAM) == []
+    assert connector.read(sandbox.config(), STREAM, state=result.state).code == 1  # No state lets the next try pass.
+
+
+@pytest.mark.parametrize("entry", [REFRESH_THAT_REMOVES, CLEAR_OR_REFRESH_THAT_KEEPS])
+def test_with_a_start_date_all_history_comes_back_and_nothing_warns(connector, sandbox, entry):
+    table, connector.catalog_entry = Table(STREAM), entry
+    result = table.sync(connector, sandbox.config(start_date=str(ago(110))))
+    assert (result.code, result.warnings, table.revenue()) == (0, [], sandbox.totals(start=ago(110)))
+    has_tombstones = any(row["_ab_cdc_deleted_at"] for row in result.rows(STREAM))
+    assert has_tombstones == (entry is CLEAR_OR_REFRESH_THAT_KEEPS)  # A kept table may have release 0.1.0's ids.
+    assert table.sync(connector, sandbox.config()).code == 0  # The state has the first day again.
+
+
+@pytest.mark.parametrize(
+    ("entry", "sync_mode"),
+    [(FIRST_SYNC, "incremental"), (PYAIRBYTE, "incremental"), (REFRESH_THAT_REMOVES, "full_refresh")],
+)
+def test_other_syncs_without_state_need_no_start_date(connector, sandbox, entry, sync_mode):
+    connector.catalog_entry = entry
+    result = connector.read(sandbox.config(), STREAM, sync_mode=sync_mode)
+    assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(90)))
+
+
+def test_after_a_clear_lagging_detail_gets_its_remainders(connector, sandbox):
+    table, connector.catalog_entry = Table(STREAM), CLEAR_OR_REFRESH_THAT_KEEPS
+    sandbox.lag_detail(3)
+    assert table.sync(connector, sandbox.config(start_date=str(ago(9)))).code == 0
+    assert table.revenue() == sandbox.totals(start=ago(9))
+
+
+def test_a_refresh_that_keeps_records_doubles_no_day_that_has_expired(connector, sandbox):
+    table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)))
+    table.sync(connector, config)
+    sandbox.expire_history(ago(95), keep_totals=True)
+    table.state, connector.catalog_entry = [], CLEAR_OR_REFRESH_THAT_KEEPS
+    result = table.sync(connector, config)
+    assert (result.code, table.revenue()) == (0, sandbox.totals(start=ago(100)))
+    assert f"{ago(100)} to {ago(96)}: AdMob has totals but no longer any rows" in result.warnings[0]
