@@ -109,7 +109,7 @@ def _read(
     reports = [*manifest.built_in_reports, *(report["name"] for report in config["custom_reports"])]
     for configured in catalog.streams:
         sync.selected_columns[configured.stream.name] = list(configured.stream.json_schema.get("properties", ()))
-    states.open_ledgers(reports, catalog, state, config, sync)
+    states.load_ledgers(reports, catalog, state, config, sync)
     failed = {stream for problem in sync.summary.failures for stream in problem.streams}
     to_run = replace(catalog, streams=[each for each in catalog.streams if each.stream.name not in failed])
     runner = _runner(manifest, config, sync, to_run, states.states_for_the_cdk(reports, catalog, state))

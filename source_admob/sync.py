@@ -24,3 +24,8 @@ class Sync:
         self.stopped = threading.Event()  # Once it is set, nobody reads the output, and the workers give up.
         self.ledgers: dict[str, Ledger] = {}  # Of the reports that are read.
         self.selected_columns: dict[str, list[str]] = {}  # Of the streams in the catalog. Empty means all.
+
+    @staticmethod
+    def of(config: Mapping[str, Any]) -> "Sync":
+        sync: Sync = config["sync"]
+        return sync

@@ -1,6 +1,4 @@
 from contextlib import ExitStack
-from datetime import datetime
-from types import SimpleNamespace
 
 import pytest
 
@@ -10,17 +8,7 @@ from integration_tests.connector.harness import Connector
 
 @pytest.fixture
 def connector(tmp_path, monkeypatch):
-    connector = Connector(tmp_path)
-
-    class Clock(datetime):
-        @classmethod
-        def now(cls, tz):
-            return connector.now.astimezone(tz)
-
-    monkeypatch.setattr("source_admob.sync.datetime", Clock)
-    for module in ("source_admob.client.attempts", "airbyte_cdk.sources.streams.http.rate_limiting"):
-        monkeypatch.setattr(f"{module}.time", SimpleNamespace(sleep=connector.waits.append))
-    return connector
+    return Connector(tmp_path).keep_the_time(monkeypatch)
 
 
 @pytest.fixture

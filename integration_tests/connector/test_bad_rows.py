@@ -135,6 +135,19 @@ def test_unreadable_earnings_in_rows_and_totals_never_agree_on_nothing(connector
     assert "total is unreadable" in result.error
 
 
+def test_an_unreadable_total_fails_only_its_own_day(connector, sandbox):
+    def spoil(request, rows):
+        for row in rows:
+            if row["dimensionValues"]["DATE"]["value"] == f"{ago(80):%Y%m%d}":
+                row["metricValues"]["ESTIMATED_EARNINGS"] = {"microsValue": "?"}
+        return rows
+
+    sandbox.edit_rows(spoil)
+    result = connector.read(sandbox.config(), "daily_totals")
+    assert f"{ago(80)}: AdMob's total is unreadable" in result.error
+    assert revenue(result.rows()) == sandbox.totals(start=ago(90), end=ago(81)) | sandbox.totals(start=ago(79))
+
+
 def test_a_metric_that_is_absent_from_every_row_gets_a_warning(connector, sandbox):
     def without_ecpm(_, rows):
         for row in rows:

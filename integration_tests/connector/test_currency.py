@@ -74,7 +74,7 @@ def test_days_that_cant_be_read_again_are_named_before_anything_is_sent(
         result = table.sync(connector, config | settings | {"currency_code": "EUR"})
         assert (result.code, result.rows(), result.errors[0]["failure_type"]) == (1, [], "config_error")
         assert f"{named}: The currency has changed from USD to EUR" in result.error
-    result = table.sync(connector, config | settings)
+    result = table.sync(connector, config)
     assert (result.code, result.rows(STREAM), table.revenue(BY)) == (0, [], facts(sandbox))
 
 

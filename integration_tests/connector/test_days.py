@@ -280,7 +280,9 @@ def test_an_old_day_whose_rows_were_withheld_is_not_given_up(connector, sandbox)
     table.sync(connector, config)
     sandbox.restate(ago(95))
     sandbox.inject(Fault.VALID_EMPTY, times=3, when=covers(ago(95)))
-    assert table.sync(connector, config).receipts(STREAM)[FIRST, ago(95)]["status"] == "expired"
+    result = table.sync(connector, config)
+    assert result.receipts(STREAM)[FIRST, ago(95)]["status"] == "expired"
+    assert f"{ago(95)}: AdMob has totals but no longer any rows" in result.warnings[0]  # Its total has changed.
     table.sync(connector, config)
     assert table.revenue() == sandbox.totals(start=ago(100))
 

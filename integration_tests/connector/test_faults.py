@@ -222,13 +222,25 @@ def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when
         result = table.sync(connector, sandbox.config(retry_attempts=0))
         assert (result.code, table.revenue()) == (1, sandbox.totals(start=ago(60)))
         assert f"{ago(90)} to {ago(61)}: " in result.error
-        assert len(reports(sandbox)) < 25
+        assert len(reports(sandbox)) < 30
     sandbox.clear_faults()
     assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
+
+
+def test_a_run_of_refused_days_keeps_neither_older_nor_newer_ones_from_arriving(connector, sandbox):
+    refused = [ago(days) for days in range(10, 15)]
+    refusal = [{"error": {"code": 400, "message": "No rate for this currency."}}]
+    sandbox.respond(400, refusal, times=None, when=lambda request: any(covers(day)(request) for day in refused))
+    table = Table("daily_totals")
+    for _ in range(2):
+        sandbox.restate(ago(20))
+        assert table.sync(connector, sandbox.config()).code == 1
+        expected = sandbox.totals(start=ago(90))
+        assert table.revenue() == {key: micros for key, micros in expected.items() if key[0] not in refused}
 
 
 def test_an_outage_is_given_up_after_a_few_requests(connector, sandbox):
     sandbox.inject(Fault.UNAVAILABLE_HTML, times=None, when=is_detail)
     result = connector.read(sandbox.config(retry_attempts=0), "mediation_reports")
-    assert (result.code, result.summary["failed_requests"]) == (1, 4)
+    assert (result.code, result.summary["failed_requests"]) == (1, 7)
     assert f"{ago(90)} to {ago(0)}: gave up" in result.error

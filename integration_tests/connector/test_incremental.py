@@ -193,3 +193,9 @@ def test_unreadable_state_is_an_error(connector, sandbox, state):
     result = connector.read(sandbox.config(), STREAM, state=state)
     assert (result.code, sandbox.requests) == (1, [])
     assert "unreadable" in result.error
+
+
+def test_one_streams_unreadable_state_stops_no_other_and_is_not_replaced(connector, sandbox):
+    result = connector.read(sandbox.config(), STREAM, "network_reports", state=state_of({"date": "2026-06-01"}))
+    assert result.statuses == {STREAM: "INCOMPLETE", "network_reports": "COMPLETE"}
+    assert [state["stream"]["stream_descriptor"]["name"] for state in result.state] == ["network_reports"]

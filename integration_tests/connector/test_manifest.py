@@ -117,11 +117,13 @@ def test_an_ignored_refusal_is_obeyed(connector, sandbox):
     connector.edit_manifest = lambda manifest: manifest["definitions"]["error_handler"]["response_filters"].insert(
         0, ignore
     )
+    adapters = connector.read(sandbox.config(), "adapters").rows()
+    with_adapters = adapters[0]["ad_source_id"]
     sandbox.respond(404, {}, times=None, when=lambda request: request.kind in ("apps", "mediation"))
-    sandbox.respond(404, {}, when=lambda request: request.kind == "adapters")
+    sandbox.respond(404, {}, when=lambda request: request.kind == "adapters" and with_adapters in request.path)
     result = connector.read(sandbox.config(), "apps", "daily_totals", "adapters")
     assert (result.code, result.rows("apps"), result.rows("daily_totals")) == (0, [], [])
-    assert 0 < len(result.rows("adapters")) < len(connector.read(sandbox.config(), "adapters").rows())
+    assert result.rows("adapters") == [row for row in adapters if row["ad_source_id"] != with_adapters] != []
     assert sorted(warning.partition(" of ")[0] for warning in result.warnings) == ["adapters, apps", "daily_totals"]
 
 
@@ -158,6 +160,39 @@ def test_a_key_that_a_component_cant_obey_is_refused(connector, sandbox, key):
     connector.edit_manifest = lambda manifest: manifest["definitions"]["requester"].update({key: 1})
     result = connector.read(sandbox.config(), "apps")
     assert (result.error, sandbox.requests) == (f"manifest.yaml: AdmobRequester can't obey {key}. Remove that.", [])
+
+
+def report_stream(manifest):
+    return manifest["definitions"]["report_stream"]
+
+
+@pytest.mark.parametrize(
+    ("part", "edit", "message"),
+    [
+        (lambda manifest: report_stream(manifest)["incremental_sync"], {"clamping": {}}, "cursor can't obey clamping"),
+        (
+            lambda manifest: report_stream(manifest)["retriever"]["requester"],
+            {"authenticator": {"$ref": "#/definitions/authenticator", "access_token_name": "ticket"}},
+            "need one authenticator",
+        ),
+        (
+            lambda manifest: manifest["definitions"]["error_handler"]["response_filters"][0],
+            {"http_codes": [200]},
+            "never HTTP 200",
+        ),
+    ],
+)
+def test_other_edits_that_would_do_nothing_are_refused(connector, sandbox, part, edit, message):
+    connector.edit_manifest = lambda manifest: part(manifest).update(edit)
+    assert message in connector.read(sandbox.config(), "daily_totals").error
+
+
+def test_a_start_after_the_end_reads_nothing_and_says_so(connector, sandbox):
+    connector.edit_manifest = lambda manifest: report_stream(manifest)["incremental_sync"].update(
+        start_datetime="2030-01-01"
+    )
+    result = connector.read(sandbox.config(), "daily_totals")
+    assert (result.rows(), "is left to read" in result.warnings[0]) == ([], True)
 
 
 def test_transformations_are_obeyed(connector, sandbox):

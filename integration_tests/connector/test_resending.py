@@ -1,4 +1,4 @@
-"""Sending everything again keeps the ledger's places and its guards. Only a refresh may change a report's definition."""
+"""Sending everything again keeps the ledger's places and its guards. Only a refresh may change a definition."""
 
 import re
 

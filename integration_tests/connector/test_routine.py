@@ -55,6 +55,12 @@ def test_a_later_day_adds_those_whose_age_has_passed_a_multiple_of_seven(
     assert ages_read(table, connector, sandbox) == YOUNG
 
 
+def test_a_past_end_date_doesnt_make_every_sync_read_the_lookback(connector, sandbox, large):
+    table = Table(STREAM)
+    table.sync(connector, sandbox.config(end_date=str(ago(20))))
+    assert ages_read(table, connector, sandbox, end_date=str(ago(20))) == set()
+
+
 def test_a_change_that_moves_no_total_arrives_within_a_week(connector, sandbox, table, large):
     app = sandbox.apps()[0]
     sandbox.rename_app(app.app_id, "Renamed")
@@ -65,11 +71,13 @@ def test_a_change_that_moves_no_total_arrives_within_a_week(connector, sandbox, 
     assert {row["app_name"] for row in recent} == {"Renamed"}
 
 
-@pytest.mark.parametrize(("rows_per_day", "ages"), [(1450, set(range(36))), (1650, YOUNG)])
-def test_a_lookback_of_under_50_000_rows_is_read_whole(connector, serve, rows_per_day, ages):
-    sandbox, table = serve(Account(rows_per_day=rows_per_day, history_days=35)), Table(STREAM)
-    table.sync(connector, sandbox.config(initial_sync_days=35))
-    assert ages_read(table, connector, sandbox, initial_sync_days=35) == ages
+@pytest.mark.parametrize(("rows_per_day", "ages"), [(1500, set(range(36))), (1520, YOUNG)])
+def test_a_lookback_of_under_50_000_rows_is_read_whole(connector, sandbox, table, rows_per_day, ages):
+    """The ledger is made to say that the 33 settled days of the lookback are large."""
+    months = table.state[0]["stream"]["stream_state"]["accounts"][sandbox.accounts[0].publisher_id]["months"]
+    for day in map(ago, range(3, 36)):
+        months[f"{day:%Y-%m}"][day.day - 1][0] = rows_per_day
+    assert ages_read(table, connector, sandbox) == ages
 
 
 def test_a_report_without_totals_reads_its_whole_lookback(connector, serve, large):

@@ -53,6 +53,8 @@ def test_a_refresh_that_keeps_records_doubles_no_day_that_has_expired(connector,
     table.sync(connector, config)
     sandbox.expire_history(ago(95), keep_totals=True)
     table.state, connector.catalog_entry = [], CLEAR_OR_REFRESH_THAT_KEEPS
-    result = table.sync(connector, config)
-    assert (result.code, table.revenue()) == (0, sandbox.totals(start=ago(100)))
-    assert f"{ago(100)} to {ago(96)}: AdMob has totals but no longer any rows" in result.warnings[0]
+    for result in (table.sync(connector, config), table.sync(connector, config)):
+        assert (result.code, table.revenue()) == (0, sandbox.totals(start=ago(100)))
+        assert f"{ago(100)} to {ago(96)}: AdMob has totals but no longer any rows" in result.warnings[0]
+    emptied, connector.catalog_entry = Table(STREAM), REFRESH_THAT_REMOVES  # As the warning advises after a Clear.
+    assert (emptied.sync(connector, config).code, emptied.revenue()) == (0, sandbox.totals(start=ago(100)))

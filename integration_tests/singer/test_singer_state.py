@@ -117,7 +117,7 @@ def test_a_remainder_makes_the_table_add_up_until_the_rows_come(tap, sandbox):
 
     remainders = [row for row in first.rows("mediation_reports") if row["is_remainder"]]
     assert by_day(first.rows("mediation_reports")) == revenue(sandbox)
-    assert by_day(remainders).keys() == revenue(sandbox).keys()
+    assert len(remainders) == len(DAYS)  # Of the first account.
     table = upserted(first.messages + second.messages, "mediation_reports")
     assert (by_day(table), any(row["is_remainder"] for row in table)) == (revenue(sandbox), False)
 

@@ -1,4 +1,4 @@
-"""One attempt at a request: within Google's quotas, bounded in time and size, and read whole before it counts."""
+"""One attempt at a request: within Google's quotas, bounded in time and size, and read to its end before it counts."""
 
 import io
 import logging
@@ -20,7 +20,7 @@ from source_admob.summary import Summary
 logger = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 512 * 1024 * 1024  # 100,000 rows with every dimension and metric come to about half of this.
-TIMEOUTS_FOR_A_WHOLE_REPLY = 10  # The timeout bounds silence. This bounds a reply that trickles in for ever.
+TIMEOUTS_FOR_A_REPLY = 10  # The timeout bounds silence. This bounds a reply that trickles in for ever.
 MOST_PATIENCE = 8  # The timeout doubles each time that it runs out, up to this many times the setting.
 TIMEOUT_CODES = (408, 504)
 
@@ -28,7 +28,7 @@ Decode = Callable[[bytearray], Any]  # Reads the body of an HTTP 200, or raises 
 
 
 class Answer(requests.Response):
-    """A whole reply, decoded as `value`. Its body, which the manifest's templates see, is a page or an error."""
+    """A complete reply, decoded as `value`. Its body, which the manifest's templates see, is a page or an error."""
 
     value: Any = None
     as_sent: bytes | bytearray = b""  # The body before it was decoded.
@@ -59,7 +59,7 @@ class Transport(LimiterSession):
         started, outcome = time.monotonic(), "no reply"
         try:
             with super().send(request, **options) as response:
-                body = _body(response, timeout * TIMEOUTS_FOR_A_WHOLE_REPLY)
+                body = _body(response, timeout * TIMEOUTS_FOR_A_REPLY)
             outcome = f"HTTP {response.status_code}, {len(body)} bytes"
             answer = _answer(response, body, decode)
             answer.as_sent, answer.seconds = body, time.monotonic() - started

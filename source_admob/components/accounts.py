@@ -27,7 +27,7 @@ class AccountRouter(PartitionRouter):
     by_id: AdmobRequester
 
     def stream_slices(self) -> Iterable[StreamSlice]:
-        sync: Sync = self.config["sync"]
+        sync = Sync.of(self.config)
         synced_before = {publisher_id for ledger in sync.ledgers.values() for publisher_id in list(ledger.accounts)}
         for publisher_id in sync.logins.find_accounts(self, sorted(synced_before)):
             yield StreamSlice(partition={"publisher_id": publisher_id}, cursor_slice={})
@@ -59,8 +59,7 @@ class AccountRetriever(Retriever):
 
     @property
     def sync(self) -> Sync:
-        sync: Sync = self.config["sync"]
-        return sync
+        return Sync.of(self.config)
 
     @abstractmethod
     def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Any]: ...

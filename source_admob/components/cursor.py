@@ -12,6 +12,7 @@ from isodate import parse_duration
 
 from source_admob.errors import ConfigError
 from source_admob.reports.limits import KEPT_DAYS
+from source_admob.sync import Sync
 
 
 @dataclass
@@ -25,15 +26,18 @@ class CursorsFromLedger(StateMigration):
     declarative_stream: Any
 
     def should_migrate(self, stream_state: Mapping[str, Any]) -> bool:
-        return self.declarative_stream.name in self.config["sync"].ledgers
+        return self.declarative_stream.name in Sync.of(self.config).ledgers
 
     def migrate(self, stream_state: Mapping[str, Any]) -> Mapping[str, Any]:
         declared = self.declarative_stream.incremental_sync
-        end = CursorSettings.of(declared, self.config).end  # A cursor past it would make no slice.
-        accounts = self.config["sync"].ledgers[self.declarative_stream.name].accounts
+        stream, sync = self.declarative_stream.name, Sync.of(self.config)
+        settings = CursorSettings.of(declared, self.config)
+        if settings.start > settings.end:
+            sync.summary.warn(f"No day up to {settings.end} is left to read.", stream)
+        end = settings.end  # A cursor past it would make no slice.
         cursors = [
             {"partition": {"publisher_id": key}, "cursor": {declared.cursor_field: str(min(account.cursor, end))}}
-            for key, account in accounts.items()
+            for key, account in sync.ledgers[stream].accounts.items()
             if account.cursor
         ]
         return {"states": cursors}

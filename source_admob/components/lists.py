@@ -15,12 +15,12 @@ from source_admob.components.pages import Pages
 from source_admob.errors import AdmobError, IgnoredError
 from source_admob.summary import AccountSummary
 
-Item = dict[str, Any]
+Resource = dict[str, Any]  # One item of a list.
 
 
 @dataclass(kw_only=True)
 class ListRetriever(AccountRetriever):
-    """An account's whole list or nothing: its `pages`, under the account or under each of its `parents`.
+    """All of an account's list or nothing: its `pages`, under the account or under each of its `parents`.
 
     Rows are shaped here and not with AddFields, whose templates would evaluate an app named 2048 or None.
     """
@@ -30,7 +30,7 @@ class ListRetriever(AccountRetriever):
     parents: Pages | None = None
     column_sources: Mapping[str, list[str]] = field(default_factory=dict)  # The first path with a value is used.
 
-    def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Item]:
+    def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Resource]:
         items = [msgspec.structs.asdict(account) | {"name": f"accounts/{account.publisher_id}"}]
         if self.parents:
             items = _children(items, self.parents, summary)
@@ -48,7 +48,7 @@ class ListRetriever(AccountRetriever):
         summary.tally.rows = len(rows)
         yield from rows.values()
 
-    def _value(self, item: Item, column: str) -> Any:
+    def _value(self, item: Resource, column: str) -> Any:
         if column not in self.column_sources:
             return item.get(column)
         for path in self.column_sources[column]:
@@ -57,7 +57,7 @@ class ListRetriever(AccountRetriever):
         return None
 
 
-def _children(parents: list[Item], pages: Pages, summary: AccountSummary) -> list[Item]:
+def _children(parents: list[Resource], pages: Pages, summary: AccountSummary) -> list[Resource]:
     children = []
     for parent in parents:
         try:

@@ -18,7 +18,8 @@ from source_admob.components.cursor import CursorSettings
 from source_admob.components.extractor import ReportResponse, RowExtractor
 from source_admob.config.custom_reports import report_of
 from source_admob.errors import AdmobError, ConfigError
-from source_admob.reports.days import AccountReader, Job
+from source_admob.reports.days import AccountReader
+from source_admob.reports.job import Job
 from source_admob.reports.period import Slices
 from source_admob.reports.receipts import RECEIPTS_STREAM
 from source_admob.reports.replies import Reply, read_campaign_report, read_report

@@ -52,7 +52,7 @@ class AdmobRequester(HttpRequester):
             parameters=parameters,
         )
         super().__post_init__(parameters)
-        sync: Sync = self.config["sync"]
+        sync = Sync.of(self.config)
         transport = Transport(self.api_budget or APIBudget([]), self.config["request_timeout_seconds"], sync.summary)
         self._sync = sync
         self._sender = Sender(transport, self.error_handler, sync.summary, sync.quota_waits, sync.stopped)

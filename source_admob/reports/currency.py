@@ -1,12 +1,11 @@
 """Keeps an account's rows in one currency. Rows are keyed by place, so sending a day again converts it."""
 
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterable
 
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.advice import START_AFRESH
-from source_admob.reports.ledger import AccountLedger, Day, Ledger
+from source_admob.reports.ledger import AccountLedger, Day, Ledger, Status
 
 MIXED = "several currencies"  # A day's `other_currency` while it is being converted.
 
@@ -16,14 +15,15 @@ def change_to(currency_code: str, account: AccountLedger, ledger: Ledger) -> Non
     if account.currency_code == currency_code:
         return
     for day, entry in (version1.days_read(ledger, account) | account.days).items():
-        if entry.places or version1.holds_old_money(ledger, entry):
+        is_known_to_be_empty = not entry.is_open and entry.status is not Status.EXPIRED
+        if entry.places or (version1.may_hold_old_rows(ledger, entry) and not is_known_to_be_empty):
             held = entry.other_currency or account.currency_code or currency_code
             account.days[day] = entry._replace(other_currency="" if held == currency_code else held)
     account.currency_code = currency_code
 
 
-def refusal(unconverted: Mapping[date, Day], currency_code: str) -> ConfigError:
-    held = " and ".join(sorted({entry.other_currency for entry in unconverted.values()}))
+def refusal(unconverted: Iterable[Day], currency_code: str) -> ConfigError:
+    held = " and ".join(sorted({entry.other_currency for entry in unconverted}))
     return ConfigError(
         f"The currency has changed from {held} to {currency_code}, and these stored days can't be converted: AdMob "
         "gives no rows for them, or they lie outside start_date and end_date. Set currency_code back, or move those "

@@ -17,12 +17,12 @@ MOST_REREADS = 3
 
 @dataclass
 class Delivery:
-    """Some of an account's days. Its parts go out in this order, with `opened` and `closed` each in a STATE."""
+    """Some of an account's days. Its parts go out in this order, with `before` and `after` each in a STATE."""
 
-    opened: dict[date, Day] = field(default_factory=dict)
+    before: dict[date, Day] = field(default_factory=dict)  # The days that get records, marked open.
     records: list[Iterable[bytes]] = field(default_factory=list)  # Each day's, as JSON.
     receipts: list[Row] = field(default_factory=list)
-    closed: dict[date, Day] = field(default_factory=dict)  # Also the days that end up open.
+    after: dict[date, Day] = field(default_factory=dict)
     record_bytes: int = 0  # Roughly.
 
 
@@ -44,24 +44,28 @@ class Packer:
             case Verdict.WORSE:
                 self.confirm(delivery, day, stored._replace(rereads=0))
             case Verdict.EXPIRED:
-                totals = self.judge.totals.digest(day, stored.places, self.judge.salt)
-                self.confirm(delivery, day, stored.opened()._replace(totals=totals, status=Status.EXPIRED))
+                digest = self.judge.totals.digest(day, stored.places, self.judge.salt)
+                self.confirm(delivery, day, stored.opened()._replace(totals_digest=digest, status=Status.EXPIRED))
             case Verdict.EMPTIED | Verdict.MISSING | Verdict.TOO_MUCH:
-                delivery.closed[day] = stored.opened()
+                delivery.after[day] = stored.opened()
 
-    def add_strays(self, delivery: Delivery, strays: list[bytes]) -> None:
-        if strays:
-            delivery.records.append(strays)
-            delivery.record_bytes += sum(map(len, strays))
-            self.tally.rows += len(strays)
-            self.tally.rejected_rows += len(strays)
+    def remove(self, delivery: Delivery, day: date) -> None:
+        """Sends the day as one that has no rows."""
+        self._send(delivery, day, Verdict.WHOLE, Reading())
+
+    def add_misdated(self, delivery: Delivery, misdated: list[bytes]) -> None:
+        if misdated:
+            delivery.records.append(misdated)
+            delivery.record_bytes += sum(map(len, misdated))
+            self.tally.rows += len(misdated)
+            self.tally.rejected_rows += len(misdated)
 
     def confirm(self, delivery: Delivery, day: date, entry: Day) -> None:
         """Closes the day, with its receipt."""
         if not (self.judge.period.is_in_next_lookback(day) or entry.rereads):
-            entry = entry._replace(rows="")  # This keeps the state small.
+            entry = entry._replace(rows_digest="")  # This keeps the state small.
         entry = entry._replace(raised_alarm=self.judge.is_alarming(day, entry.remainder))
-        delivery.closed[day] = entry
+        delivery.after[day] = entry
         delivery.receipts.append(self.receipts.of(day, entry))
 
     def _send(self, delivery: Delivery, day: date, verdict: Verdict, reading: Reading) -> None:
@@ -73,16 +77,17 @@ class Packer:
         is_whole = verdict is Verdict.WHOLE
         entry = Day(
             places=reading.places,
-            totals=totals.digest(day, reading.places, salt),
+            totals_digest=totals.digest(day, reading.places, salt),
             difference=remainder - shortfall,
             status=Status.WHOLE if is_whole else Status.DIFFERS,
             has_old_ids=stored.has_old_ids and not (is_whole and reading.rows),  # Otherwise more rows may yet come.
-            rows=reading.digest(salt),
+            rows_digest=reading.digest(salt),
             remainder=remainder,
             rereads=0 if is_whole else self._rereads(day, shortfall),
         )
-        if entry.rows != stored.rows or entry.places != stored.places or (stored.other_currency and entry.places):
-            delivery.opened[day] = _while_sending(stored, entry)
+        has_changed = entry.rows_digest != stored.rows_digest or entry.places != stored.places
+        if has_changed or (stored.other_currency and entry.places):
+            delivery.before[day] = _while_sending(stored, entry)
             delivery.records.append(self.places.lines(day, reading, stored.places))
             delivery.record_bytes += sum(map(len, reading.rows))
             self.tally.rows += reading.places

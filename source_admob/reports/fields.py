@@ -10,8 +10,8 @@ from enum import Enum
 NETWORK = frozenset({"network"})
 MEDIATION = frozenset({"mediation"})
 CAMPAIGN = frozenset({"campaign"})
-EARNINGS = NETWORK | MEDIATION
-ALL = EARNINGS | CAMPAIGN
+REVENUE = NETWORK | MEDIATION
+ALL = REVENUE | CAMPAIGN
 
 # Sums of days give these, and a part of a period would overwrite the whole.
 PERIODS = ("WEEK", "MONTH")
@@ -73,8 +73,8 @@ DIMENSIONS = {
     dimension.name: dimension
     for dimension in (
         Dimension("DATE", ALL, "The day, in the account's time zone."),
-        Dimension("APP", EARNINGS, "The app.", has_label=True),
-        Dimension("AD_UNIT", EARNINGS, "The ad unit.", has_label=True, brings="APP"),
+        Dimension("APP", REVENUE, "The app.", has_label=True),
+        Dimension("AD_UNIT", REVENUE, "The ad unit.", has_label=True, brings="APP"),
         Dimension("AD_SOURCE", MEDIATION, "The ad network that was asked.", has_label=True),
         Dimension("AD_SOURCE_INSTANCE", MEDIATION, "The ad network's line in the mediation group.", has_label=True),
         Dimension("MEDIATION_GROUP", MEDIATION, "The mediation group.", has_label=True),
@@ -86,7 +86,7 @@ DIMENSIONS = {
         Dimension("PLACEMENT_NAME", CAMPAIGN, "The name of the app that showed the ad.", label_of="PLACEMENT_ID"),
         Dimension("PLACEMENT_PLATFORM", CAMPAIGN, "The platform of the app that showed the ad."),
         Dimension("COUNTRY", ALL, "The country: a code such as US, or a name in campaign reports. Null if unknown."),
-        Dimension("PLATFORM", EARNINGS, "Android or iOS."),
+        Dimension("PLATFORM", REVENUE, "Android or iOS."),
         Dimension("FORMAT", ALL, "The ad format, such as banner or rewarded."),
         Dimension(
             "AD_TYPE",
@@ -94,24 +94,24 @@ DIMENSIONS = {
             "The ad's medium, such as text or video.",
             clashes=("AD_REQUESTS", "MATCH_RATE", "IMPRESSION_RPM"),
         ),
-        Dimension("APP_VERSION_NAME", EARNINGS, "The app's version.", may_fall_short=True),
-        Dimension("MOBILE_OS_VERSION", EARNINGS, "The operating system and its version.", may_fall_short=True),
-        Dimension("GMA_SDK_VERSION", EARNINGS, "The version of the Google Mobile Ads SDK.", may_fall_short=True),
-        Dimension("SERVING_RESTRICTION", EARNINGS, "Any limit, such as non-personalized ads.", may_fall_short=True),
+        Dimension("APP_VERSION_NAME", REVENUE, "The app's version.", may_fall_short=True),
+        Dimension("MOBILE_OS_VERSION", REVENUE, "The operating system and its version.", may_fall_short=True),
+        Dimension("GMA_SDK_VERSION", REVENUE, "The version of the Google Mobile Ads SDK.", may_fall_short=True),
+        Dimension("SERVING_RESTRICTION", REVENUE, "Any limit, such as non-personalized ads.", may_fall_short=True),
     )
 }
 
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("ESTIMATED_EARNINGS", EARNINGS, Kind.MONEY, "Estimated earnings, before month-end deductions."),
-        Metric("AD_REQUESTS", EARNINGS, Kind.COUNT, "Ads asked for. Never sum this across ad sources."),
-        Metric("MATCHED_REQUESTS", EARNINGS, Kind.COUNT, "Requests that got an ad."),
+        Metric("ESTIMATED_EARNINGS", REVENUE, Kind.MONEY, "Estimated earnings, before month-end deductions."),
+        Metric("AD_REQUESTS", REVENUE, Kind.COUNT, "Ads asked for. Never sum this across ad sources."),
+        Metric("MATCHED_REQUESTS", REVENUE, Kind.COUNT, "Requests that got an ad."),
         Metric("IMPRESSIONS", ALL, Kind.COUNT, "Ads shown."),
         Metric("CLICKS", ALL, Kind.COUNT, "Clicks on ads."),
-        Metric("MATCH_RATE", EARNINGS, Kind.NUMBER, "Matched requests over requests, as a fraction."),
+        Metric("MATCH_RATE", REVENUE, Kind.NUMBER, "Matched requests over requests, as a fraction."),
         Metric("SHOW_RATE", NETWORK, Kind.NUMBER, "Impressions over matched requests. It can pass 1."),
-        Metric("IMPRESSION_CTR", EARNINGS, Kind.NUMBER, "Clicks over impressions, as a fraction."),
+        Metric("IMPRESSION_CTR", REVENUE, Kind.NUMBER, "Clicks over impressions, as a fraction."),
         Metric("IMPRESSION_RPM", NETWORK, Kind.PRICE, "Earnings for a thousand impressions: eCPM in AdMob's pages."),
         Metric("OBSERVED_ECPM", MEDIATION, Kind.PRICE, "The ad source's average earnings for a thousand impressions."),
         Metric("AD_LOAD_LATENCY", MEDIATION, Kind.NUMBER, "Seconds from an ad's request to its response."),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 
-from source_admob.errors import ConfigError
+from source_admob.errors import AdmobError, ConfigError, IgnoredError
 from source_admob.reports.advice import ACCEPT_ANYTHING, START_AFRESH
 from source_admob.reports.ledger import Day, Status
 from source_admob.reports.limits import MOST_EMPTIED_DAYS
@@ -16,7 +16,6 @@ from source_admob.summary import AccountSummary
 
 class Findings:
     def __init__(self, stored: Mapping[date, Day], judge: Judge, summary: AccountSummary) -> None:
-        self.alarming: list[date] = []
         self._stored = stored
         self._judge = judge
         self._summary = summary
@@ -33,23 +32,36 @@ class Findings:
         emptied = self._days[Verdict.EMPTIED]
         return emptied if len(emptied) <= MOST_EMPTIED_DAYS or self._judge.accepts_anything else []
 
-    def report(self) -> None:
-        """No day is left unsent in silence."""
-        self._report_emptied()
-        self._report_missing()
-        self._report_unsent_expired()
-        self._report_too_much()
-        if days := self._days[Verdict.EXCESS]:
-            self._summary.warn("AdMob's rows add up to more than its own total. They were sent as they are.", days)
-        if self.alarming:
+    def fail_requests(self, failures: Mapping[date, AdmobError], *, has_had_rows: bool) -> None:
+        """A refusal that the manifest ignores means an empty report, unless the account has had rows in it."""
+        for day, error in failures.items():
+            if not isinstance(error, IgnoredError):
+                self._summary.fail(error, [day])
+            elif has_had_rows:
+                self._summary.fail(ConfigError(f"{error} But this account has had rows in it, which were kept."), [day])
+            else:
+                self._summary.warn(f"{error} The report is taken as empty.")
+
+    def warn_or_fail(self, days: Mapping[date, Day], currency_code: str) -> None:
+        """No day is left unsent in silence. `days` is how the period stands after this sync."""
+        self._say_emptied()
+        self._say_missing()
+        self._say_expired()
+        self._say_too_much()
+        if excess := self._days[Verdict.EXCESS]:
+            self._summary.warn("AdMob's rows add up to more than its own total. They were sent as they are.", excess)
+        short = {day: entry for day, entry in days.items() if entry.status is Status.DIFFERS and entry.remainder}
+        self._summary.note_remainders(currency_code, {day: entry.remainder for day, entry in short.items()})
+        alarming = [day for day, entry in short.items() if entry.raised_alarm and not self._stored[day].raised_alarm]
+        if alarming and not self._judge.accepts_anything:
             cause = (
                 "AdMob's rows hold under half of its own total for these settled days, when asked again too. They were "
                 "sent with a remainder, so sums are right, but compare them with AdMob's console: the report may be "
                 "broken. The next sync reads them again, and only warns."
             )
-            self._summary.fail(ConfigError(cause), self.alarming)
+            self._summary.fail(ConfigError(cause), alarming)
 
-    def _report_emptied(self) -> None:
+    def _say_emptied(self) -> None:
         emptied = self._days[Verdict.EMPTIED]
         if self.days_to_remove:
             self._summary.warn(
@@ -62,7 +74,7 @@ class Findings:
             )
             self._summary.fail(ConfigError(cause))
 
-    def _report_missing(self) -> None:
+    def _say_missing(self) -> None:
         cause = "AdMob has totals but no rows for these days, when asked again too. Nothing was sent for them."
         for day in self._days[Verdict.MISSING]:
             if self._judge.period.is_young(day):
@@ -74,14 +86,23 @@ class Findings:
                 advice = f"If the next syncs fail too, {ACCEPT_ANYTHING}, which gives up any stored rows of these days."
                 self._summary.fail(ConfigError(f"{cause} {advice}"), [day])
 
-    def _report_unsent_expired(self) -> None:
+    def _say_expired(self) -> None:
+        """An expired day needs a word only if it has a total that what is stored may not add up to."""
+        judge, cause = self._judge, "AdMob has totals but no longer any rows for these days."
         for day in self._days[Verdict.EXPIRED]:
             stored = self._stored[day]
-            if self._judge.totals.of(day) and not stored.places and stored.status is not Status.EXPIRED:
-                cause = "AdMob has totals but no longer any rows for these days. Nothing was sent or removed."
-                self._summary.warn(cause, [day])
+            if not judge.totals.of(day):
+                continue
+            if judge.ledger.was_wiped and not stored.places and judge.report.has_earnings:
+                advice = (
+                    "They were left out, since after a wiped state the table may still have their rows. If it hasn't, "
+                    "as after a Clear, a refresh that removes records brings their totals as remainders."
+                )
+                self._summary.warn(f"{cause} {advice}", [day])
+            elif not judge.has_same_totals(day, stored):
+                self._summary.warn(f"{cause} What is stored for them stays, and may not add up to those totals.", [day])
 
-    def _report_too_much(self) -> None:
+    def _say_too_much(self) -> None:
         days = self._days[Verdict.TOO_MUCH]
         if not days:
             return

@@ -26,11 +26,11 @@ class Day(NamedTuple):
     """What is stored of one day. The defaults describe a day that is open and has never been sent."""
 
     places: int = 0  # The highest day_row_number that may hold a row.
-    totals: str = ""  # A digest of AdMob's totals. Without one the day is open, and the next sync reads it.
+    totals_digest: str = ""  # Of AdMob's totals. Without one the day is open, and the next sync reads it.
     difference: int = 0  # The stored earnings, with any remainder, less AdMob's total.
-    status: Status = Status.WHOLE
+    status: Status = Status.WHOLE  # On an open day, only REDEFINED means anything.
     has_old_ids: bool = False  # See version1.py.
-    rows: str = ""  # A digest of the rows, kept while the day is likely to be read again.
+    rows_digest: str = ""  # Kept while the day is likely to be read again.
     remainder: int = 0  # The micros in its remainder.
     rereads: int = 0  # How many syncs running have found it to differ in a new way. If any, the next one reads it.
     raised_alarm: bool = False  # A sync has already failed because the remainder is so large.
@@ -38,7 +38,7 @@ class Day(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return not self.totals
+        return not self.totals_digest
 
     @property
     def may_hold_rows(self) -> bool:
@@ -54,13 +54,14 @@ class Day(NamedTuple):
     def opened(self) -> "Day":
         """Forgets what the day was compared with, and keeps what is known of the destination's rows."""
         status = Status.REDEFINED if self.status is Status.REDEFINED else Status.WHOLE
-        return self._replace(totals="", difference=0, status=status, rows="", rereads=0)
+        return self._replace(totals_digest="", difference=0, status=status, rows_digest="", rereads=0)
 
 
 @dataclass
 class AccountLedger:
     start_date: date  # The first day that the config has asked for.
-    cursor: date | None = None  # The last day of the last sync. The lookback counts from here.
+    cursor: date | None = None  # The last day that a sync has read. The lookback counts from here.
+    last_sync: date | None = None  # The account's today in that sync.
     currency_code: str | None = None
     refresh_from: date | None = None  # The first stored day, until a refresh by the pipeline has finished.
     deleted_before: date | None = None  # The user deleted the earlier days from the pipeline's table.
@@ -72,7 +73,7 @@ class AccountLedger:
 
 @dataclass
 class Ledger:
-    """Workers change it while it is being saved, so they do that through `put` and `update`."""
+    """Workers change it while it is being saved, so they change accounts only through its methods."""
 
     accounts: dict[str, AccountLedger] = field(default_factory=dict)
     definition: dict[str, Any] | None = None  # A custom report's, as of the rows sent so far.
@@ -89,6 +90,16 @@ class Ledger:
         with self._lock:
             self.accounts[publisher_id].days.update(days)
 
+    def advance(self, publisher_id: str, last_day: date, today: date) -> None:
+        with self._lock:
+            account = self.accounts[publisher_id]
+            account.cursor = max(account.cursor or last_day, last_day)
+            account.last_sync = today
+
+    def end_refresh(self, publisher_id: str) -> None:
+        with self._lock:
+            self.accounts[publisher_id].refresh_from = None
+
     def as_state(self) -> dict[str, Any]:
         with self._lock:
             accounts = {publisher_id: _saved_account(account) for publisher_id, account in self.accounts.items()}
@@ -99,6 +110,7 @@ class Ledger:
 class SavedAccount(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, rename={"cursor": "date"}):
     start_date: date
     cursor: date | None
+    last_sync: date | None = None
     currency_code: str | None = None
     refresh_from: date | None = None
     deleted_before: date | None = None
@@ -113,7 +125,13 @@ class SavedAccount(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=Tru
             if entry is not None
         }
         return AccountLedger(
-            self.start_date, self.cursor, self.currency_code, self.refresh_from, self.deleted_before, days
+            start_date=self.start_date,
+            cursor=self.cursor,
+            last_sync=self.last_sync or self.cursor,  # Version 2 had only the cursor.
+            currency_code=self.currency_code,
+            refresh_from=self.refresh_from,
+            deleted_before=self.deleted_before,
+            days=days,
         )
 
 
@@ -139,7 +157,13 @@ def _saved_account(account: AccountLedger) -> SavedAccount:
         month += [None] * (day.day - 1 - len(month))
         month.append(_without_trailing_defaults(entry))
     return SavedAccount(
-        account.start_date, account.cursor, account.currency_code, account.refresh_from, account.deleted_before, months
+        start_date=account.start_date,
+        cursor=account.cursor,
+        last_sync=account.last_sync,
+        currency_code=account.currency_code,
+        refresh_from=account.refresh_from,
+        deleted_before=account.deleted_before,
+        months=months,
     )
 
 

@@ -65,17 +65,17 @@ class Places:
         self._account_columns = account_columns
         self._synced_at = synced_at
         self._transform = transform
-        self._stray_ids: set[str] = set()
+        self._misdated_ids: set[str] = set()
 
     def hold(self, records: Iterable[Row], readings: Mapping[date, Reading]) -> list[bytes]:
-        """Adds each record to its day. Returns the new strays: records whose date is none of these days."""
+        """Adds each record to its day. Returns those whose date is none of these days, unless seen before."""
         by_date = {str(day): reading for day, reading in readings.items()}
         old_ids = OldIds(self._report)
-        strays = []
+        misdated = []
         for record in records:
             reading = by_date.get(record["date"])
             if reading is None:
-                strays.append(record)
+                misdated.append(record)
                 continue
             reading.earnings += record.get(EARNINGS) or 0
             reading.impressions += record.get("impressions") or 0
@@ -91,7 +91,7 @@ class Places:
             reading.rows.append(dumps(record)[1:-1])
         for reading in readings.values():
             reading.rows.sort()  # Dimensions come first in a record, so this is the order of their values.
-        return self._new_strays(strays, min(readings))
+        return self._new_misdated(misdated, min(readings))
 
     def add_remainder(self, day: date, reading: Reading, total: Total) -> None:
         """The row that holds what the day's rows lack of its total."""
@@ -149,21 +149,21 @@ class Places:
             "_ab_cdc_deleted_at": self._synced_at,
         }
 
-    def _new_strays(self, strays: list[Row], first_day: date) -> list[bytes]:
-        """A stray has no place, and no metrics, since a sum would count them. They are in raw_row."""
+    def _new_misdated(self, misdated: list[Row], first_day: date) -> list[bytes]:
+        """Such a row has no place, and no metrics, since a sum would count them. They are in raw_row."""
         repeats: Counter[tuple[str, str]] = Counter()
         lines = []
-        for stray in strays:
-            amounts = str([stray[metric.exact_column] for metric in self._report.metrics])
-            key = (stray["dimension_key"], amounts)
-            stray_id = hashed([*key, repeats[key]])
+        for row in misdated:
+            amounts = str([row[metric.exact_column] for metric in self._report.metrics])
+            key = (row["dimension_key"], amounts)
+            row_id = hashed([*key, repeats[key]])
             repeats[key] += 1
-            if stray_id in self._stray_ids:
+            if row_id in self._misdated_ids:
                 continue
-            self._stray_ids.add(stray_id)
-            record = dict.fromkeys(columns(self._report)) | stray
-            record |= {"id": stray_id, "is_remainder": False, "synced_at": self._synced_at}
-            record["date"] = stray["date"] or str(first_day)  # Some destinations refuse a null cursor.
+            self._misdated_ids.add(row_id)
+            record = dict.fromkeys(columns(self._report)) | row
+            record |= {"id": row_id, "is_remainder": False, "synced_at": self._synced_at}
+            record["date"] = row["date"] or str(first_day)  # Some destinations refuse a null cursor.
             for metric in self._report.metrics:
                 record[metric.column] = record[metric.exact_column] = None
             if self._transform:

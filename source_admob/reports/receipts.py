@@ -1,8 +1,9 @@
 """The rows of `report_days`, each of which says what a report's table should hold for one day."""
 
-from dataclasses import dataclass
 from datetime import date
 
+from source_admob.errors import AdmobError
+from source_admob.reports.job import Job
 from source_admob.reports.ledger import Day, Status
 from source_admob.reports.report import Row
 from source_admob.reports.totals import Totals
@@ -10,30 +11,29 @@ from source_admob.reports.totals import Totals
 RECEIPTS_STREAM = "report_days"
 
 
-@dataclass(frozen=True)
-class Payment:
-    """What the days earned in the currency that AdMob pays the account in."""
-
-    currency_code: str
-    totals: Totals
-
-
-@dataclass(frozen=True)
 class Receipts:
-    stream: str
-    publisher_id: str
-    currency_code: str
-    checked_at: str
-    has_earnings: bool
-    totals: Totals
-    payment: Payment | None
+    def __init__(self, job: Job, totals: Totals) -> None:
+        self._job = job
+        self._totals = totals
+        self._has_earnings = job.report.has_earnings
+        self._payments = totals  # What each day earned in the currency that AdMob pays the account in.
+
+    def ask_payments(self, days: list[date]) -> None:
+        job = self._job
+        if job.payment_currency not in (None, job.currency_code):
+            self._payments = Totals(job.fetch, job.report, job.row_cap, in_account_currency=True)
+            self._payments.ask(days)
+
+    @property
+    def failures(self) -> dict[date, AdmobError]:
+        return self._payments.failures
 
     def of(self, day: date, entry: Day) -> Row:
-        """For a closed day."""
-        total = self.totals.earnings(day)
+        """For a day that isn't open."""
+        job, total = self._job, self._totals.earnings(day)
         receipt: Row = {
-            "stream": self.stream,
-            "publisher_id": self.publisher_id,
+            "stream": job.stream,
+            "publisher_id": job.publisher_id,
             "date": str(day),
             "status": entry.status.value,
             "row_count": None,
@@ -41,20 +41,20 @@ class Receipts:
             "remainder_micros": None,
             "currency_code": None,
             "total_earnings_micros": None,
-            "account_currency_code": self.payment.currency_code if self.payment else None,
+            "account_currency_code": job.payment_currency,
             "account_earnings_micros": None,
-            "checked_at": self.checked_at,
+            "checked_at": job.synced_at,
         }
         if entry.status is Status.EXPIRED:
-            if self.has_earnings and self.totals.of(day):
+            if self._has_earnings and self._totals.of(day):
                 receipt["total_earnings_micros"] = total
             return receipt
-        receipt |= {"row_count": entry.places, "currency_code": self.currency_code}
-        if self.has_earnings:
+        receipt |= {"row_count": entry.places, "currency_code": job.currency_code}
+        if self._has_earnings:
             receipt["estimated_earnings_micros"] = total + entry.difference
             receipt["remainder_micros"] = entry.remainder
             receipt["total_earnings_micros"] = total
         # A day that earned something, and has no total in the account's currency, was left out of a false reply.
-        if self.payment and (self.payment.totals.of(day) or not total):
-            receipt["account_earnings_micros"] = self.payment.totals.earnings(day)
+        if job.payment_currency and (self._payments.of(day) or not total):
+            receipt["account_earnings_micros"] = self._payments.earnings(day)
         return receipt

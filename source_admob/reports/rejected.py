@@ -16,21 +16,21 @@ MIN_REJECTED_ROWS = 10
 @dataclass
 class RejectedRows:
     rows_read: int = 0
-    strays: int = 0
+    misdated: int = 0
     by_day: dict[date, int] = field(default_factory=dict)
 
-    def add_strays(self, count: int) -> None:
+    def add_misdated(self, count: int) -> None:
         self.rows_read += count
-        self.strays += count
+        self.misdated += count
 
     def add_day(self, day: date, reading: Reading) -> None:
         self.rows_read += len(reading.rows)
         if reading.rejected:
             self.by_day[day] = reading.rejected
 
-    def report(self, days: Mapping[date, Day], summary: AccountSummary) -> list[date]:
+    def warn_or_fail(self, days: Mapping[date, Day], summary: AccountSummary) -> list[date]:
         """Warns or fails. After a failure it returns the bad days, which must stay open or the next sync would pass."""
-        rejected = self.strays + sum(self.by_day.values())
+        rejected = self.misdated + sum(self.by_day.values())
         if not rejected:
             return []
         # Counted since the first bad day, so that good days dilute the bad ones and the failure ends.
@@ -42,6 +42,9 @@ class RejectedRows:
         if rejected < MIN_REJECTED_ROWS or 100 * rejected <= MAX_REJECTED_PERCENT * rows:
             summary.warn(f"{counts}. They are marked: see their validation_error.")
             return []
-        cause = f"{counts}, over the limit of {MAX_REJECTED_PERCENT}%. They were sent: see their validation_error."
+        cause = (
+            f"{counts}, over the limit of {MAX_REJECTED_PERCENT}%. They were sent: see their validation_error. If "
+            "AdMob keeps giving them so, move start_date past them."
+        )
         summary.fail(ConfigError(cause))
         return list(self.by_day)

@@ -12,7 +12,7 @@ ESCAPE = re.compile(rb"\\(?:\\|u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F]
 
 
 class BrokenReplyError(Exception):
-    """An HTTP 200 that isn't a whole answer. Nothing in it may be used."""
+    """An HTTP 200 that isn't a complete answer. Nothing in it may be used."""
 
     def __init__(self, description: str, code: object = None) -> None:
         super().__init__(description)
@@ -21,7 +21,7 @@ class BrokenReplyError(Exception):
 
 @dataclass
 class Reply:
-    """A whole report. Its rows stay undecoded views of the body, which is what keeps memory low."""
+    """A complete report. Its rows stay undecoded views of the body, which is what keeps memory low."""
 
     rows: list[Raw]
     currency_code: str | None = None

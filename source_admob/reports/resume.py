@@ -29,7 +29,7 @@ def resume(stream: str, state: Mapping[str, Any], config: Mapping[str, Any], tod
             _note_days_deleted_from_version_1(stream, ledger, table, config["lookback_days"], summary)
         ledger.old_ids_through = None
         for publisher_id, account in ledger.accounts.items():
-            table.square(publisher_id, account)
+            table.correct(publisher_id, account)
 
     if saved.refresh or (table and table.refresh):
         _refresh(ledger, definition_of(stream, config), table, today)
@@ -53,9 +53,7 @@ def _read(stream: str, state: Mapping[str, Any]) -> tuple[SavedLedger, Ledger]:
         saved = msgspec.convert(state, SavedLedger)
         return saved, saved.loaded()
     except ValueError as error:
-        raise ConfigError(
-            f"{stream}: its saved state is unreadable ({error}). If you have no other, {START_AFRESH}"
-        ) from None
+        raise ConfigError(f"Its saved state is unreadable ({error}). If you have no other, {START_AFRESH}") from None
 
 
 def _upgrade_version_2(ledger: Ledger) -> None:
@@ -93,7 +91,7 @@ def _refresh(ledger: Ledger, definition: dict[str, Any] | None, table: Table | N
     is_redefined = any(stored not in (None, definition) for stored in stored_definitions)
     ledger.definition = None
     for publisher_id, account in ledger.accounts.items():
-        account.cursor = None
+        account.cursor = account.last_sync = None
         if table:
             account.refresh_from = min(table.currencies.get(publisher_id, {}), default=today)
         if is_redefined:

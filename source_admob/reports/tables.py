@@ -1,4 +1,4 @@
-"""Squares a ledger with the days that its table really has, which the pipeline gives in the config key `tables`."""
+"""Corrects a ledger by the days that its table really has, which the pipeline gives in the config key `tables`."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -48,7 +48,8 @@ class Table:
             return min(days)
         return min((min(days) for days in self.currencies.values() if days), default=None)
 
-    def square(self, publisher_id: str, account: AccountLedger) -> None:
+    def correct(self, publisher_id: str, account: AccountLedger) -> None:
+        """Has the ledger forget the days that the table lacks, and learn those that it didn't know of."""
         currencies = self.currencies.get(publisher_id, {})
         gone = [day for day, entry in account.days.items() if entry.places and day not in currencies]
         # An open day may never have arrived, so only a closed one shows that the user deleted it.

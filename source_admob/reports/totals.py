@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date
 from hashlib import sha256
 
-from source_admob.errors import AdmobError, TooLargeError
+from source_admob.errors import AdmobError, RequestFailedError, TooLargeError
 from source_admob.reports.calendar import span
 from source_admob.reports.report import EARNINGS, Fetch, Query, Report
 from source_admob.reports.windows import DayQueue
@@ -69,7 +69,7 @@ class Totals:
         totals: dict[date, Total] = {}
         for record in self._fetch(query).records:
             if record["validation_error"] and record.get(EARNINGS, 0) is None:
-                raise AdmobError(f"AdMob's total is unreadable: {record['validation_error']}.")
+                raise RequestFailedError(f"AdMob's total is unreadable: {record['validation_error']}.")
             if record["date"] in asked and any(record[name] for name in columns):
                 total = totals.setdefault(asked[record["date"]], dict.fromkeys(columns, 0))
                 for name in columns:

@@ -31,7 +31,7 @@ class Judge:
     totals: Totals
     ledger: Ledger
     accepted_percent: float
-    salt: bytes  # Part of every digest, so that days are sent again when other columns are selected.
+    salt: bytes
 
     @property
     def accepts_anything(self) -> bool:
@@ -59,7 +59,7 @@ class Judge:
         return Verdict.EXCESS if self.accepts_excess(day, -shortfall) else Verdict.TOO_MUCH
 
     def has_expired(self, day: date, stored: Day) -> bool:
-        """For a day without rows. One that has a total gets a remainder instead, if that can replace or double none."""
+        """For a day without rows. If it has a total, and the table surely has none of its rows, it gets a remainder."""
         if not self.period.may_have_expired(day) or stored.status is Status.REDEFINED:
             return False
         can_get_a_remainder = self.report.has_earnings and not (stored.may_hold_rows or stored.has_old_ids)
@@ -71,13 +71,13 @@ class Judge:
 
     def has_same_totals(self, day: date, stored: Day) -> bool:
         """An open day has none."""
-        return stored.totals == self.totals.digest(day, stored.places, self.salt) and not stored.other_currency
+        return stored.totals_digest == self.totals.digest(day, stored.places, self.salt) and not stored.other_currency
 
     def is_alarming(self, day: date, remainder: int) -> bool:
         """With so large a remainder, the reading is likelier to be broken than AdMob."""
         if self.period.is_young(day) or self.period.may_have_expired(day):
             return False
-        if self.report.may_fall_short or self.accepts_anything:
+        if self.report.may_fall_short:
             return False
         return remainder > max(MICROS, self.totals.earnings(day) / 2)
 

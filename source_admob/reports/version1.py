@@ -11,7 +11,7 @@ from collections import Counter
 from datetime import date
 
 from source_admob.reports.calendar import DAY, span
-from source_admob.reports.ledger import AccountLedger, Day, Ledger, Status
+from source_admob.reports.ledger import AccountLedger, Day, Ledger
 from source_admob.reports.report import Report, Row
 from source_admob.reports.rows import hashed
 
@@ -42,13 +42,8 @@ def days_read(ledger: Ledger, account: AccountLedger) -> dict[date, Day]:
 
 
 def may_hold_old_rows(ledger: Ledger, stored: Day) -> bool:
-    """Whether rows under old ids must be reckoned with. After a wipe, the table is far likelier to be empty."""
+    """After a wipe, days get tombstones for old ids only as a precaution, which mustn't hold back their remainders."""
     return stored.has_old_ids and not ledger.was_wiped
-
-
-def holds_old_money(ledger: Ledger, stored: Day) -> bool:
-    """Whether old rows may be all that the table has of a day. It isn't so once AdMob has said that it is empty."""
-    return may_hold_old_rows(ledger, stored) and (stored.is_open or stored.status is Status.EXPIRED)
 
 
 def deleted_before(stream: str, account: AccountLedger, first_stored_day: date, lookback_days: int) -> date | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import pairwise
 
-from source_admob.errors import AdmobError, QuotaError, RequestFailedError
+from source_admob.errors import CONFIG, AdmobError, QuotaError, RequestFailedError
 from source_admob.reports.calendar import DAY
 
 FILL = 0.6  # The share of the row cap that a request aims for, which leaves room for a busier day.
@@ -20,6 +20,7 @@ class DayQueue:
     """The days that are still to be asked for, oldest first.
 
     After a failure it goes on from the newest day, one day at first, so that old days never keep today's from arriving.
+    If several fail in a row there, it does the same from the oldest. Only then does it give up the days in between.
     """
 
     def __init__(self, days: Iterable[date], longest: int) -> None:
@@ -28,7 +29,7 @@ class DayQueue:
         self._longest = longest
         self._longest_that_fits = self._longest_since_failure = longest
         self._windows_that_fitted = 0
-        self._is_newest_first = False
+        self._turns = 0  # The first turn is to the newest day, and the second back to the oldest.
         self._failures_in_a_row = 0
 
     def next_run(self) -> list[date]:
@@ -48,23 +49,28 @@ class DayQueue:
             self._longest_that_fits = min(2 * self._longest_that_fits, self._longest)
 
     def put_back(self, days: Iterable[date]) -> None:
-        self._days = sorted([*days, *self._days], reverse=self._is_newest_first)
+        self._days = sorted([*days, *self._days], reverse=self._turns == 1)
 
     def too_large(self, window: Sequence[date]) -> None:
         self._longest_that_fits = len(window) // 2
         self._windows_that_fitted = 0
 
     def failed(self, window: Sequence[date], error: AdmobError) -> None:
-        may_be_only_some_days = isinstance(error, RequestFailedError) and len(window) > 1
-        if not may_be_only_some_days:
+        may_be_about_some_days = isinstance(error, RequestFailedError) or error.failure_type == CONFIG
+        if len(window) == 1 or not may_be_about_some_days:
             self._give_up(len(window), error)
-            if self._is_newest_first:
-                self._failures_in_a_row += 1
-        if self._failures_in_a_row == MOST_FAILURES_IN_A_ROW or isinstance(error, QuotaError):
-            self._give_up(len(self._days), error)
-        self._is_newest_first = True
-        self._days.sort(reverse=True)
+            self._failures_in_a_row += 1
         self._longest_since_failure = 1
+        is_stuck = self._failures_in_a_row == MOST_FAILURES_IN_A_ROW
+        if isinstance(error, QuotaError) or (is_stuck and self._turns == 2):
+            self._give_up(len(self._days), error)
+        elif is_stuck or self._turns == 0:
+            self._turn()
+
+    def _turn(self) -> None:
+        self._turns += 1
+        self._failures_in_a_row = 0
+        self._days.reverse()
 
     def _give_up(self, count: int, error: AdmobError) -> None:
         self.failures |= dict.fromkeys(self._days[:count], error)

@@ -53,7 +53,7 @@ class Checkpoints:
         records = [lines for _, delivery in waiting for lines in delivery.records]
         if records:
             for publisher_id, delivery in waiting:
-                ledger.update(publisher_id, delivery.opened)
+                ledger.update(publisher_id, delivery.before)
             yield self.state_of(stream)
         for lines in records:
             for batch in batches(stream, lines):
@@ -62,7 +62,7 @@ class Checkpoints:
         receipts = [receipt for _, delivery in waiting for receipt in delivery.receipts] if self._sends_receipts else []
         yield from batches(RECEIPTS_STREAM, map(msgspec.json.encode, receipts))
         for publisher_id, delivery in waiting:
-            ledger.update(publisher_id, delivery.closed)
+            ledger.update(publisher_id, delivery.after)
         if records:
             yield self.state_of(stream)
         if receipts:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Collection, Iterator, Mapping
+from http import HTTPStatus
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +14,16 @@ from source_admob.errors import ConfigError
 
 OUR_CLASSES = "source_admob."
 KEYS_OF_EVERY_COMPONENT = {"type", "class_name", "$parameters"}
+KEYS_OF_A_REPORTS_CURSOR = {
+    "type",
+    "cursor_field",
+    "datetime_format",
+    "start_datetime",
+    "end_datetime",
+    "lookback_window",
+    "cursor_granularity",
+    "step",
+}
 
 
 class Manifest:
@@ -25,9 +36,13 @@ class Manifest:
         for stream in self._manifest["streams"]:
             if "report_type" in stream.get("$parameters", {}):
                 report_of(stream["$parameters"], custom_reports=[])  # Refuses an unknown field.
+                _refuse_other_keys("A report's cursor", stream["incremental_sync"], KEYS_OF_A_REPORTS_CURSOR)
                 self.built_in_reports.append(stream_name(stream))
-        for component in _our_components(self._manifest):
-            _refuse_unknown_keys(component)
+        components = list(_our_components(self._manifest))
+        for component in components:
+            module, _, name = component["class_name"].rpartition(".")
+            _refuse_other_keys(name, component, _keys_of(getattr(import_module(module), name)))
+        _check_requesters([component for component in components if "authenticator" in component])
 
     def with_streams(self, names: Collection[str] | None, *, has_custom_reports: bool) -> dict[str, Any]:
         """None means all. A group of streams, which has no name, always stays."""
@@ -53,12 +68,22 @@ def _our_components(node: Any) -> Iterator[Mapping[str, Any]]:
             yield from _our_components(value)
 
 
-def _refuse_unknown_keys(component: Mapping[str, Any]) -> None:
-    """The CDK would drop them in silence. A component obeys the fields that its own classes declare."""
-    module, _, name = component["class_name"].rpartition(".")
-    obeyed = set(KEYS_OF_EVERY_COMPONENT)
-    for each in getattr(import_module(module), name).__mro__:
-        if each.__module__.startswith(OUR_CLASSES):
-            obeyed.update(inspect.get_annotations(each))
-    if unknown := sorted(component.keys() - obeyed):
-        raise ConfigError(f"manifest.yaml: {name} can't obey {', '.join(unknown)}. Remove that.")
+def _keys_of(component: type) -> set[str]:
+    """A component obeys the fields that its own classes declare, and not those that it inherits from the CDK."""
+    ours = [each for each in component.__mro__ if each.__module__.startswith(OUR_CLASSES)]
+    return KEYS_OF_EVERY_COMPONENT.union(*map(inspect.get_annotations, ours))
+
+
+def _refuse_other_keys(name: str, declared: Mapping[str, Any], obeyed: set[str]) -> None:
+    """The CDK would drop them in silence."""
+    if others := sorted(declared.keys() - obeyed):
+        raise ConfigError(f"manifest.yaml: {name} can't obey {', '.join(others)}. Remove that.")
+
+
+def _check_requesters(requesters: list[Mapping[str, Any]]) -> None:
+    for requester in requesters:
+        if requester["authenticator"] != requesters[0]["authenticator"]:
+            raise ConfigError("manifest.yaml: a login has one token, so all AdmobRequesters need one authenticator.")
+        for each in requester.get("error_handler", {}).get("response_filters", ()):
+            if HTTPStatus.OK in each.get("http_codes", ()):
+                raise ConfigError("manifest.yaml: AdmobRequester's filters judge only refusals, and never HTTP 200.")

@@ -67,7 +67,7 @@ class Relay:
             stream = status.stream_descriptor.name
             if status.status is AirbyteStreamStatus.STARTED:
                 self._started.add(stream)
-            elif stream in self._sync.ledgers:  # It has ended.
+            elif status.status is not AirbyteStreamStatus.RUNNING and stream in self._sync.ledgers:
                 yield from self._checkpoints.send_waiting(stream)
                 yield self._checkpoints.state_of(stream)
         elif message.trace and (error := message.trace.error):

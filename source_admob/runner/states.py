@@ -14,6 +14,7 @@ from airbyte_cdk.sources.streams import NO_CURSOR_STATE_KEY
 
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
+from source_admob.reports.ledger import Ledger
 from source_admob.reports.receipts import RECEIPTS_STREAM
 from source_admob.reports.resume import resume
 from source_admob.sync import Sync
@@ -24,7 +25,7 @@ NEEDS_START_DATE = (
 )
 
 
-def open_ledgers(
+def load_ledgers(
     reports: Collection[str],
     catalog: ConfiguredAirbyteCatalog,
     states: list[AirbyteStateMessage],
@@ -33,19 +34,25 @@ def open_ledgers(
 ) -> None:
     """Gives each report in the catalog its ledger, or fails it."""
     saved = {_name(message): _content(message) for message in _incremental(catalog, states)}
-    today = sync.began.date()
     for configured in catalog.streams:
         name = configured.stream.name
-        if name not in reports:
-            continue
-        if saved.get(name) or not _may_have_been_wiped(configured):
-            sync.ledgers[name] = resume(name, saved.get(name, {}), config, today, sync.summary)
-        elif not config["start_date"]:
-            sync.summary.fail(ConfigError(NEEDS_START_DATE), name)
-        elif _removes_records(configured):
-            sync.ledgers[name] = resume(name, {}, config, today, sync.summary)
-        else:
-            sync.ledgers[name] = version1.after_wipe(today)
+        if name in reports:
+            try:
+                sync.ledgers[name] = _ledger(configured, saved.get(name, {}), config, sync)
+            except ConfigError as error:
+                sync.summary.fail(error, name)
+
+
+def _ledger(
+    configured: ConfiguredAirbyteStream, state: dict[str, Any], config: Mapping[str, Any], sync: Sync
+) -> Ledger:
+    today = sync.began.date()
+    if not state and _was_refreshed_or_cleared(configured):
+        if not config["start_date"]:
+            raise ConfigError(NEEDS_START_DATE)
+        if not _removes_records(configured):
+            return version1.after_wipe(today)
+    return resume(configured.stream.name, state, config, today, sync.summary)
 
 
 def states_for_the_cdk(
@@ -61,7 +68,7 @@ def _incremental(catalog: ConfiguredAirbyteCatalog, states: list[AirbyteStateMes
     return [message for message in states if _name(message) in names]
 
 
-def _may_have_been_wiped(configured: ConfiguredAirbyteStream) -> bool:
+def _was_refreshed_or_cleared(configured: ConfiguredAirbyteStream) -> bool:
     """A first sync has generation 0, and each refresh or Clear raises it. PyAirbyte always sends 1, to overwrite."""
     return (
         configured.sync_mode is SyncMode.incremental

@@ -15,11 +15,13 @@ from airbyte_cdk.sources.streams.concurrent.partitions.partition import Partitio
 from airbyte_cdk.sources.streams.concurrent.partitions.partition_generator import PartitionGenerator
 from airbyte_cdk.sources.types import Record
 
+from source_admob.sync import Sync
+
 
 class Runner(ConcurrentDeclarativeSource):
     def streams(self, config: Mapping[str, Any]) -> list[AbstractStream]:
         self.logger.setLevel(logging.WARNING)  # It would log that no record was read from any report.
-        reports = config["sync"].ledgers
+        reports = Sync.of(config).ledgers
         return [_by_account(stream) if stream.name in reports else stream for stream in super().streams(config)]
 
 

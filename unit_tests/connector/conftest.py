@@ -1,7 +1,12 @@
 import pytest
 
-from integration_tests.connector.fixtures import connector  # noqa: F401
+from unit_tests.connector.command import Command
 from unit_tests.connector.google import Google
+
+
+@pytest.fixture
+def connector(tmp_path, monkeypatch):
+    return Command(tmp_path).keep_the_time(monkeypatch)
 
 
 @pytest.fixture

@@ -28,9 +28,7 @@ CATALOG = models.ConfiguredAirbyteCatalog(
         for name in (STREAM, "report_days")
     ]
 )
-world = SimpleNamespace(
-    admob=None, accounts=None, now=None
-)  # What the classes below, which the CDK builds, answer from.
+world = SimpleNamespace(admob=None, accounts=None, now=None)  # For the classes below, which the CDK builds.
 
 
 @dataclass
@@ -96,7 +94,7 @@ def patched():
     stack = ExitStack()
     stack.enter_context(mock.patch("source_admob.sync.datetime", Clock))
     stack.enter_context(mock.patch.object(Runner, "_pre_process_manifest", expand_once))
-    stack.enter_context(mock.patch.object(Runner, "_validate_source", lambda runner: None))
+    stack.enter_context(mock.patch.object(Runner, "_validate_source", return_value=None))
     stack.enter_context(
         mock.patch.object(cdk, "get_declarative_component_schema", cache(cdk.get_declarative_component_schema))
     )
