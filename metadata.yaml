@@ -6,7 +6,7 @@ data:
   connectorSubtype: api
   # Not published. Put your registry in front of the name when you push the image.
   dockerRepository: source-admob
-  dockerImageTag: 0.2.0
+  dockerImageTag: 0.3.0
   documentationUrl: https://developers.google.com/admob/api
   githubIssueLabel: source-admob
   icon: icon.svg
@@ -36,7 +36,7 @@ data:
           A report row's id is now its place in its day, and withdrawn rows get tombstones. Refresh the source's schema
           and select report_days. The next sync sends every day again and withdraws the old ids, so no reset is needed.
           First, drop any table that 0.1.0 loaded without state, and move start_date if you deleted old days on purpose.
-          Rows that AdMob withdrew before the upgrade stay until a refresh that removes records. See CHANGELOG.md.
+          Switch off the connection's backfill of new columns first: with it on, revenue doubles. See CHANGELOG.md.
         upgradeDeadline: "2027-06-30"
         scopedImpact:
           - scopeType: stream

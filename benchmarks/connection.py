@@ -38,6 +38,7 @@ class _Record(_Row, gc=False):
 
 
 class _Message(msgspec.Struct, gc=False):
+    type: str
     stream: str | None = None
     record: _Record | None = None
     state: dict[str, Any] | None = None
@@ -50,19 +51,21 @@ class Connection:
     folder: Path
     config: dict[str, Any]
     streams: Sequence[str] = (DETAIL,)
-    is_old: bool = False  # Run release 0.1.0.
+    is_old: bool = False  # Run release 0.2.0.
     pause: float = 0  # The seconds for which the destination rests after each megabyte.
     states: dict[str, Any] = field(default_factory=dict)
     tables: dict[str, dict[str, _Row]] = field(default_factory=dict)
+    sent_bytes: Counter[str] = field(default_factory=Counter)  # In the last sync, by the type of message.
+    has_receipts: bool = True
 
     @property
     def name(self) -> str:
-        return "Release 0.1.0" if self.is_old else "Connector"
+        return "Release 0.2.0" if self.is_old else "Connector"
 
     def arguments(self) -> Command:
         stream = {"json_schema": {}, "supported_sync_modes": ["incremental"]}
         modes = {"sync_mode": "incremental", "destination_sync_mode": "append"}
-        names = [*self.streams, *([] if self.is_old else ["report_days"])]
+        names = [*self.streams, "report_days"] if self.has_receipts else self.streams
         catalog = {"streams": [{"stream": {"name": name, **stream}, **modes} for name in names]}
         return ["read", *self.files(config=self.config, catalog=catalog, state=list(self.states.values()))]
 
@@ -71,20 +74,23 @@ class Connection:
             (self.folder / f"{name}.json").write_text(json.dumps(content))
         return [word for name in contents for word in (f"--{name}", f"{self.folder / name}.json")]
 
-    def sync(self, command: Command | None = None, since: date | None = None) -> Measurement:
-        """Its `records` are the report rows sent. Totals are checked from `since`, or from the start."""
+    def sync(self, command: Command | None = None) -> Measurement:
+        """Its `records` are the report rows sent."""
         self.sandbox.requests.clear()
-        environment = release_environment() if self.is_old else None
+        self.sent_bytes.clear()
+        environment = release_environment("0.2.0") if self.is_old else None
         command = command or [BIN / "source-admob", *self.arguments()]
         result = measure(command, self._load, env=environment, stderr=subprocess.DEVNULL)
         for stream in REPORT_TYPES.keys() & self.streams:
-            self._check(stream, since or date.fromisoformat(self.config["start_date"]))
+            self._check(stream, date.fromisoformat(self.config["start_date"]))
         return result
 
     def _load(self, stdout: IO[bytes]) -> int:
         rows, decode = 0, msgspec.json.Decoder(_Message).decode
         while lines := stdout.readlines(1 << 20):
-            for message in map(decode, lines):
+            for line in lines:
+                message = decode(line)
+                self.sent_bytes[message.type] += len(line)
                 if (record := message.record) and (stream := record.stream or message.stream) in REPORT_TYPES:
                     row = record.data or record
                     self.tables.setdefault(stream, {})[row.id] = row

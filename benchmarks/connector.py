@@ -1,25 +1,25 @@
-"""The connector beside release 0.1.0, the tap, the Builder edition, a plain low-code source and a bare loop."""
+"""The connector beside release 0.2.0, the tap, the Builder edition, a plain low-code source and a bare loop."""
 
 import argparse
+import json
 import sys
 import tempfile
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from admob_sandbox import Account, Sandbox
+from admob_sandbox import Account, Request, Sandbox
+from admob_sandbox.messages import Reply
 from benchmarks.connection import BIN, DETAIL, REPORT_TYPES, Connection
 from benchmarks.harness import Measurement, last_whole_days, measure, print_header, print_row, studio
 from benchmarks.release import ROOT
 
 REPORTS = list(REPORT_TYPES)
-LOOKBACK = timedelta(days=35)
 
 
 def rate(folder: Path, rows_per_day: int) -> None:
@@ -29,10 +29,10 @@ def rate(folder: Path, rows_per_day: int) -> None:
         connect = partial(Connection, sandbox, folder, config)
         results = {"Connector": connect().sync()}
         specs = _daily_specs(sandbox, date.fromisoformat(config["start_date"]), 10)
-        results["Release 0.1.0"] = connect(is_old=True).sync()
+        results["Release 0.2.0"] = connect(is_old=True).sync()
         tap, catalog = connect(), {"streams": [{"tap_stream_id": DETAIL, "selected": True}]}
         results["Singer tap"] = tap.sync([BIN / "tap-admob", *tap.files(config=config, catalog=catalog)])
-        arguments = Connection(sandbox, folder, config | {"specs": specs}, is_old=True).arguments()
+        arguments = Connection(sandbox, folder, config | {"specs": specs}, has_receipts=False).arguments()
         results["Plain low-code source"] = plain = measure(
             [sys.executable, "-m", "benchmarks.plain_source", *arguments]
         )
@@ -52,28 +52,68 @@ def builder(folder: Path, rows_per_day: int) -> None:
         config = sandbox.config(
             start_date=str(sandbox.today() - timedelta(9)), __injected_declarative_manifest=manifest
         )
-        connection = Connection(sandbox, folder, config)
+        connection = Connection(sandbox, folder, config, has_receipts=False)
         result = connection.sync([BIN / "source-declarative-manifest", *connection.arguments()])
     print_header("Process", "Records", "Records per CPU-second", "Peak MB")
     print_row("Builder edition", f"{result.records:,}", f"{_rate(result):,.0f}", f"{result.peak_mb:.0f}")
 
 
+class MeteredSandbox(Sandbox):
+    """Counts the bytes of its replies."""
+
+    reply_bytes = 0
+
+    def _answer(self, request: Request) -> Reply:
+        reply = super()._answer(request)
+        return replace(reply, chunks=self._counted(reply.chunks))
+
+    def _counted(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.reply_bytes += len(chunk)
+            yield chunk
+
+
 def routine(folder: Path, rows_per_day: int) -> None:
-    """A first sync of 40 days, and then the next, after AdMob restated the last two."""
-    with studio(rows_per_day, 40, folder) as sandbox:
-        config = last_whole_days(sandbox, 40)
-        new, end = Connection(sandbox, folder, config, REPORTS), date.fromisoformat(config["end_date"])
-        print_header("Sync", "Report rows sent", "CPU, s", "Peak MB")
-        _print_cost("First sync", new.sync())
-        for days in (0, 1):
-            sandbox.restate(end - timedelta(days))
-        old = Connection(sandbox, folder, config, REPORTS, is_old=True, states=_old_states(sandbox, config))
-        _print_cost("Next sync, release 0.1.0", old.sync(since=end - LOOKBACK))
-        del old
-        tables = {stream: copy(table) for stream, table in new.tables.items()}
-        short = replace(new, config=config | {"lookback_days": 3}, states=copy(new.states), tables=tables)
-        _print_cost("Next sync", new.sync())
-        _print_cost("Next sync, `lookback_days: 3`", short.sync())
+    """With default settings: 40 days of history, and then a sync on the same day and on the next.
+
+    Before each of those, AdMob changes the last two days.
+    """
+    now = datetime.now(UTC) - timedelta(days=1)
+    account = Account(rows_per_day=round(rows_per_day * 1.03), history_days=41)
+    yesterdays_command = [sys.executable, "-P", ROOT / "benchmarks" / "yesterday.py"]
+    print_header("Sync", "Process", "Report rows sent", "MB downloaded", "CPU, s", "Peak MB")
+    with MeteredSandbox([account], reply_cache=folder, clock=lambda: now) as sandbox:
+        config = sandbox.config(start_date=str(sandbox.today() - timedelta(39)), request_timeout_seconds=600)
+        connections = [Connection(sandbox, folder, config, REPORTS, is_old) for is_old in (True, False)]
+        for name in ("First", "Second of the day", "First of the next day"):
+            command = yesterdays_command
+            if name == "First of the next day":
+                now, command = datetime.now(UTC), [BIN / "source-admob"]
+            if name != "First":
+                for days in (0, 1):
+                    sandbox.restate(sandbox.today() - timedelta(days))
+            for connection in connections:
+                sandbox.reply_bytes = 0
+                result = connection.sync([*command, *connection.arguments()])
+                costs = f"{sandbox.reply_bytes / 1e6:,.0f}", f"{result.cpu_seconds:.1f}", f"{result.peak_mb:.0f}"
+                print_row(name, connection.name, f"{result.records:,}", *costs)
+
+
+def state(folder: Path, rows_per_day: int) -> None:
+    """How much of the output is STATE, for tiny accounts with a year of history."""
+    print_header("Accounts", "State, MB", "First: records, MB", "First: STATE, MB", "Routine: STATE, times the state")
+    for count in (10, 30, 100):
+        with Sandbox(_accounts(count, max(1, rows_per_day // 10_000), history_days=365)) as sandbox:
+            connection = Connection(sandbox, folder, sandbox.config(start_date=str(sandbox.today() - timedelta(365))))
+            connection.sync()
+            first = connection.sent_bytes.copy()
+            for account in sandbox.accounts:
+                for days in (0, 1):
+                    sandbox.restate(sandbox.today() - timedelta(days), account.publisher_id)
+            connection.sync()
+        size = len(json.dumps(list(connection.states.values()), separators=(",", ":")))
+        megabytes = [f"{amount / 1e6:.2f}" for amount in (size, first["RECORD"], first["STATE"])]
+        print_row(count, *megabytes, f"{connection.sent_bytes['STATE'] / size:.1f}")
 
 
 def accounts(folder: Path, rows_per_day: int) -> None:
@@ -106,8 +146,11 @@ def memory(folder: Path, rows_per_day: int) -> None:
                 print_row(name, connection.name, f"{result.records:,}", f"{result.peak_mb:.0f}")
 
 
-def _accounts(count: int, rows_per_day: int) -> list[Account]:
-    return [Account(f"pub-{10**15 + number}", rows_per_day=rows_per_day) for number in range(count)]
+def _accounts(count: int, rows_per_day: int, history_days: int = 120) -> list[Account]:
+    return [
+        Account(f"pub-{10**15 + number}", rows_per_day=rows_per_day, history_days=history_days)
+        for number in range(count)
+    ]
 
 
 def _daily_specs(sandbox: Sandbox, start: date, count: int) -> dict[str, Any]:
@@ -119,25 +162,13 @@ def _daily_specs(sandbox: Sandbox, start: date, count: int) -> dict[str, Any]:
     return {text: spec | {"dateRange": {"startDate": day, "endDate": day}} for text, day in dates.items()}
 
 
-def _old_states(sandbox: Sandbox, config: dict[str, Any]) -> dict[str, Any]:
-    """What release 0.1.0 saves after a first sync, which is slow to run and holds only these dates."""
-    account = {"start_date": config["start_date"], "date": config["end_date"], "currency_code": "USD"}
-    state = {"version": 1, "accounts": {sandbox.accounts[0].publisher_id: account}}
-    streams = {name: {"stream_descriptor": {"name": name}, "stream_state": state} for name in REPORTS}
-    return {name: {"type": "STREAM", "stream": stream} for name, stream in streams.items()}
-
-
 def _rate(measurement: Measurement) -> float:
     return measurement.records / measurement.cpu_seconds
 
 
-def _print_cost(name: str, result: Measurement) -> None:
-    print_row(name, f"{result.records:,}", f"{result.cpu_seconds:.1f}", f"{result.peak_mb:.0f}")
-
-
 def main() -> None:
     scenarios: dict[str, Callable[[Path, int], None]] = {
-        scenario.__name__: scenario for scenario in (routine, accounts, memory, rate, builder)
+        scenario.__name__: scenario for scenario in (routine, state, accounts, memory, rate, builder)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=scenarios, help="a scenario to run; may be repeated")
