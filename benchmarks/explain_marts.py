@@ -61,7 +61,7 @@ MARTS = f"""
         select
             sums.* exclude (remainder), stream_name, stream_name = 'daily_totals' as is_revenue_source,
             if(stream_name = 'daily_totals', 0, remainder) as unattributed_micros,
-            true as is_complete, false as is_final, 'whole' as receipt_status,
+            '' as day_version, true as is_complete, false as is_final, 'whole' as receipt_status,
             read_at < timezone(reporting_time_zone, date_day + interval 28 hours) as is_arriving,
             read_at >= timezone(reporting_time_zone, date_day + interval 3 days) as is_settled,
             currency_code as account_currency_code, estimated_earnings_micros as account_earnings_micros

@@ -81,14 +81,6 @@ def _read_days(session: Session, condition: str, *values: Any) -> dict[str, Days
     return accounts
 
 
-def choose_accounts(session: Session, wanted: Collection[str]) -> dict[str, Days]:
-    """The days of revenue of the accounts that a user named, or else of all."""
-    if not (accounts := read_days(session, REVENUE)):
-        raise AdmobError("The marts hold no revenue yet. Run `admob sync`, without --no-transform.")
-    ids = [find_account(each, accounts) for each in wanted]
-    return {account: days for account, days in accounts.items() if not ids or account in ids}
-
-
 def find_account(written: str, accounts: Collection[str]) -> str:
     """Users also copy an account's id as it stands in an app's id or in the API."""
     account = re.sub(r"^(ca-app-|accounts/)", "", written.strip())

@@ -96,7 +96,7 @@ def read_histories(session: Session, period: Period, accounts: Collection[str]) 
     currencies = {row.publisher_id: row.currency_code for row in rows if row.level == ACCOUNT}
     histories = {account: History(account) for account in sorted(currencies)}
     for row in rows:
-        if row.currency_code != currencies.get(row.publisher_id):
+        if row.currency_code != currencies[row.publisher_id]:
             continue
         history = histories[row.publisher_id]
         if row.app_id:

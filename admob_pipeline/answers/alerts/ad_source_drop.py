@@ -18,7 +18,7 @@ def ad_source_drops(history: History, detail_days: Days, names: Names) -> Iterat
     too_early = {day.date_day for day in detail_days.values() if day.may_lack_third_parties}
     for ad_source_id, rows in history.ad_sources.items():
         known = [row for row in rows if ad_source_id == ADMOB_NETWORK or row.date_day not in too_early]
-        stopped = [row for row in known if row.date_day in accounts and _has_stopped(row, accounts[row.date_day])]
+        stopped = [row for row in known if _has_stopped(row, accounts[row.date_day])]
         if spell := standing_spell(stopped, history.latest.date_day):
             key = f"ad_source_drop/{history.publisher_id}/{ad_source_id}/{spell.began}"
             yield Finding("ad_source_drop", _message(names.ad_source(ad_source_id), spell), key, spell.is_urgent)

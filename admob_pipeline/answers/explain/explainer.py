@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from admob_pipeline.answers.days import ADMOB_NETWORK, REVENUE, mart
+from admob_pipeline.answers.days import ADMOB_NETWORK
 from admob_pipeline.answers.explain import wording
 from admob_pipeline.answers.explain.causes import name_causes, volume_part
 from admob_pipeline.answers.explain.comparison import Compared, Comparison, Figure, compare_day, compare_periods
 from admob_pipeline.answers.explain.detail import read_detail
 from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
+from admob_pipeline.answers.marts import choose_accounts
 from admob_pipeline.answers.names import Names
 from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
@@ -28,8 +29,7 @@ class Explainer:
 
     @cached_property
     def accounts(self) -> list[str]:
-        query = f"select distinct publisher_id from {mart('days')} where {REVENUE} order by publisher_id"
-        return [row["publisher_id"] for row in self.session.query(query)]
+        return choose_accounts(self.session, [])
 
     def day(self, day: date, publisher_id: str | None = None, app_id: str | None = None) -> Explanation:
         """Against its norm."""

@@ -97,8 +97,6 @@ def _check_options(day: str | None, month: str | None, start: str | None, end: s
 
 def _scope(explainer: Explainer, account: str | None, app: str | None) -> tuple[str | None, str | None]:
     """The ids of the account and the app, as far as they were chosen."""
-    if not explainer.accounts:
-        raise AdmobError("The marts hold no revenue yet. Run `admob sync`, without --no-transform.")
     publisher_id = None if account is None else find_account(account, explainer.accounts)
     if app is None:
         return publisher_id, None

@@ -41,6 +41,7 @@ models:
       - name: unattributed_micros
         description: The account's revenue that belongs to no row of the report behind this level. Never add it up.
       - {name: usual_unattributed_micros, description: The norm of unattributed revenue.}
+      - {name: day_version, description: A hash that changes with the day's figures. Incremental runs go by it.}
 
   - name: admob__anomalies
     description: One row for each day, account, app and measure that is far from its norm.
@@ -60,6 +61,7 @@ models:
 unit_tests:
   - name: a_norm_is_the_median_of_the_finished_weekdays_in_the_same_currency
     model: admob__norms
+    overrides: {macros: {is_incremental: false}}
     given:
       - input: ref('admob__days')
         format: csv

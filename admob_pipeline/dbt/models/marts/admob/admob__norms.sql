@@ -1,27 +1,34 @@
+{{ config(materialized='incremental', pre_hook="{{ admob.delete_outdated_norms() }}") }}
 {{ store_by_day(['date_day']) }}
 
+{%- set first_built = first_outdated_norm() %}
+{%- set first_needed = add_days(first_built, -28) %}
 {%- set counts = ['impressions', 'clicks', 'ad_requests', 'matched_requests'] %}
 
--- Accounts and apps are measured by the stream that gives their revenue, and ad sources by the detail.
-with stream_days as (
-    {% for is_detail, condition in [('false', 'is_revenue_source'), ('true', "stream_name = 'mediation_reports'")] %}
-        select
-            {{ is_detail }} as is_detail,
-            publisher_id,
-            date_day,
-            currency_code,
-            unattributed_micros,
-            is_complete and not is_arriving as is_finished,
-            min(case when row_count > 0 then date_day end) over (partition by publisher_id) as first_day
-        from {{ ref('admob__days') }}
-        where {{ condition }}
-        {{ 'union all' if not loop.last }}
-    {% endfor %}
+with needed_days as (
+    select * from ({{ finished_days() }}) as finished
+    where date_day >= {{ first_needed }}
 ),
 
-finished_days as (
-    select * from stream_days
-    where is_finished and date_day >= first_day
+stream_days as (
+    select
+        false as is_detail,
+        publisher_id,
+        date_day,
+        currency_code,
+        day_version,
+        unattributed_micros
+    from needed_days
+    union all
+    select
+        true as is_detail,
+        publisher_id,
+        date_day,
+        currency_code,
+        day_version,
+        detail_unattributed_micros as unattributed_micros
+    from needed_days
+    where has_detail
 ),
 
 -- A day's figures count for the day itself, and for the norm of its weekday in each of the next four weeks.
@@ -30,7 +37,7 @@ uses as (
         select
             *,
             {{ add_days('date_day', days) }} as used_on
-        from finished_days
+        from stream_days
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),
@@ -41,17 +48,19 @@ compared_days as (
         own.publisher_id,
         own.date_day,
         own.currency_code,
+        own.day_version,
         uses.date_day as figures_day,
         uses.date_day < own.date_day as is_earlier,
         uses.unattributed_micros,
         count(*) over (partition by own.is_detail, own.publisher_id, own.date_day) - 1 as weeks
-    from finished_days as own
+    from stream_days as own
     inner join uses
         on
             own.is_detail = uses.is_detail
             and own.publisher_id = uses.publisher_id
             and own.date_day = uses.used_on
             and own.currency_code = uses.currency_code
+    where own.date_day >= {{ first_built }}
 ),
 
 unattributed as (
@@ -78,10 +87,9 @@ figures as (
             {{ total('apps.' ~ column) }} as {{ column }},
         {%- endfor %}
         0 as row_count
-    from finished_days as days
+    from needed_days as days
     left join {{ ref('admob__app_report') }} as apps
         on days.publisher_id = apps.publisher_id and days.date_day = apps.date_day
-    where not days.is_detail
     group by days.publisher_id, days.date_day
 
     union all
@@ -104,7 +112,7 @@ figures as (
             and apps.publisher_id = detail.publisher_id
             and apps.date_day = detail.date_day
             and apps.app_id = detail.app_id
-    where apps.app_id is not null
+    where apps.app_id is not null and apps.date_day >= {{ first_needed }}
 
     union all
 
@@ -120,17 +128,20 @@ figures as (
         {%- endfor %}
         0 as row_count
     from {{ ref('admob__ad_source_report') }}
-    where ad_source_id is not null
+    where ad_source_id is not null and date_day >= {{ first_needed }}
     group by publisher_id, ad_source_id, date_day
 ),
 
+-- Nothing is joined after this. DuckDB would have to hold these many wide rows in memory for that.
 norms as (
     select
-        days.is_detail,
         days.publisher_id,
         days.date_day,
         days.currency_code,
+        days.day_version,
         days.weeks,
+        unattributed.unattributed_micros,
+        unattributed.usual_unattributed_micros,
         figures.level,
         figures.id,
         {{ total('case when not is_earlier then micros end') }} as estimated_earnings_micros,
@@ -144,12 +155,19 @@ norms as (
         {{ earlier_lowest('row_count') }} as lowest_row_count,
         {{ earlier_highest('row_count') }} as highest_row_count
     from compared_days as days
+    inner join unattributed
+        on
+            days.is_detail = unattributed.is_detail
+            and days.publisher_id = unattributed.publisher_id
+            and days.date_day = unattributed.date_day
     inner join figures
         on
             days.is_detail = figures.is_detail
             and days.publisher_id = figures.publisher_id
             and days.figures_day = figures.date_day
-    group by days.is_detail, days.publisher_id, days.date_day, days.currency_code, days.weeks, figures.level, figures.id
+    group by
+        days.publisher_id, days.date_day, days.currency_code, days.day_version, days.weeks,
+        unattributed.unattributed_micros, unattributed.usual_unattributed_micros, figures.level, figures.id
 )
 
 select
@@ -173,11 +191,7 @@ select
     {%- for column in ['row_count', 'usual_row_count', 'lowest_row_count', 'highest_row_count'] %}
         case when norms.level = 'app' then norms.{{ column }} end as {{ column }},
     {%- endfor %}
-    unattributed.unattributed_micros,
-    unattributed.usual_unattributed_micros
+    norms.unattributed_micros,
+    norms.usual_unattributed_micros,
+    norms.day_version
 from norms
-inner join unattributed
-    on
-        norms.is_detail = unattributed.is_detail
-        and norms.publisher_id = unattributed.publisher_id
-        and norms.date_day = unattributed.date_day
