@@ -11,7 +11,7 @@ from admob_pipeline.answers.names import Names
 from admob_pipeline.answers.norms import History, Norm, has_norms, read_histories
 from admob_pipeline.answers.period import Period
 from admob_pipeline.answers.series import Series, make_series
-from admob_pipeline.answers.slides import ECPM_LIMITS, REVENUE_LIMITS, find_slide, level_now, loss_since
+from admob_pipeline.answers.slides import ECPM_LIMITS, REVENUE_LIMITS, find_slide, level_now, loss_since, was_sudden
 from admob_pipeline.warehouse import Session
 
 HISTORY_DAYS = 91
@@ -113,7 +113,7 @@ def _decline(history: History, app_id: str | None, name: str, rows: Sequence[Nor
     slide = find_slide(earnings.ecpm, ECPM_LIMITS)
     if slide is None or loss_since(earnings.revenue, slide.days) <= 0:
         slide = find_slide(earnings.revenue, REVENUE_LIMITS)
-    if slide is None:
+    if slide is None or was_sudden(earnings.ecpm, slide) or was_sudden(earnings.revenue, slide):
         return None
 
     of_revenue, of_ecpm = loss_since(earnings.revenue, slide.days), loss_since(earnings.ecpm, slide.days)

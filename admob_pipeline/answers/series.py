@@ -15,6 +15,7 @@ MEDIAN_STEP = 0.954  # The median distance between two values of a standard norm
 LEAST_NOISE = 0.01
 NEARBY_DAYS = 11  # Their median passes over a holiday of up to five days.
 ODD = 1.5  # A day is brought back to within this many standard deviations of those nearby.
+INCIDENT = 4  # One that is this far from them takes their value.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,9 @@ def make_series(days: Sequence[date], amounts: Sequence[float]) -> Series:
 
     noise = max(LEAST_NOISE, float(np.median(np.abs(np.diff(values)))) / MEDIAN_STEP)
     nearby = np.pad(np.median(sliding_window_view(values, NEARBY_DAYS), axis=1), NEARBY_DAYS // 2, mode="edge")
-    return Series(offsets, np.clip(values, nearby - ODD * noise, nearby + ODD * noise), weekdays, noise)
+    apart = values - nearby
+    kept = np.where(np.abs(apart) > INCIDENT * noise, 0, np.clip(apart, -ODD * noise, ODD * noise))
+    return Series(offsets, nearby + kept, weekdays, noise)
 
 
 def _middle_mean(values: Floats) -> float:

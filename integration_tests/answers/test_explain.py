@@ -78,7 +78,7 @@ def test_on_an_ordinary_day_nothing_stands_out(warehouse, day):
     assert (outcome.returncode, outcome.stdout.splitlines()[1:]) == (0, ["  Nothing stands out."])
 
 
-def test_the_default_is_the_last_whole_day_and_a_third_party_may_be_late(warehouse):
+def test_the_default_is_the_last_finished_day_and_a_third_party_may_be_late(warehouse):
     found = explain(warehouse)
     assert found["day"] == "2026-06-14"
     assert "can report a day late" in found["notes"][0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 
@@ -12,6 +12,8 @@ HISTORY_DAYS = 91
 HALF_LIFE_DAYS = 7  # A day this old counts half as much towards the level as the last.
 TREND_KEPT = 0.5  # Some of a trend is a season, which turns.
 DAILY_DRIFT = 0.008  # The standard deviation of the level's own move in a day.
+NEW_LEVEL = 2  # If the last week is this many standard deviations from the level, earlier weeks no longer count.
+STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long is taken to have stopped.
 RANGE_DEVIATIONS = 1.28  # Four outcomes in five lie within this many standard deviations.
 
 
@@ -28,14 +30,18 @@ def forecast(earned: Mapping[date, int], days: Sequence[date]) -> Forecast | Non
     known = sorted(day for day, micros in earned.items() if micros > 0)
     if len(known) < LEAST_DAYS:
         return None
+    last = max(earned)
+    if last - known[-1] >= STOPPED_AFTER:
+        return Forecast(0, 0)
     series = make_series(known, [earned[day] for day in known])
     # A trend that was seen for only a few weeks is mostly chance.
     trend = np.polyfit(series.days, series.values, 1)[0] * TREND_KEPT * len(known) / HISTORY_DAYS
     weights = 0.5 ** (-series.days / HALF_LIFE_DAYS)
+    if abs(series.values[-7:].mean() - np.average(series.values, weights=weights)) > NEW_LEVEL * series.noise:
+        weights[:-7], trend = 0, 0
     weights /= weights.sum()
     level = weights @ np.exp(series.values - trend * series.days)
     # Days that earned nothing have no logarithm, and are allowed for by how often they have come of late.
-    last = max(earned)
     recency = [0.5 ** ((last - day).days / HALF_LIFE_DAYS) for day in earned if day >= known[0]]
     earning = np.average([earned[day] > 0 for day in earned if day >= known[0]], weights=recency)
 

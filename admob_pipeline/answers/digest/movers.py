@@ -12,6 +12,7 @@ from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
 
 MOST_MOVERS = 3
+LEAST_CHANGE = 0.02  # of the app's week before
 WEEK = timedelta(7)
 
 
@@ -53,7 +54,7 @@ def _of_account(history: History, day: date, names: Names) -> list[Mover]:
         micros = compare(rows, "estimated_earnings_micros")
         # What went into the unattributed, or came out of it, may be this app's.
         doubtful = abs(shift) if shift * micros.change < 0 else 0
-        if abs(micros.change) > 2 * doubtful:
+        if abs(micros.change) > max(2 * doubtful, LEAST_CHANGE * micros.usual):
             label = names.app(app_id)
             text = f"{label}: {change(micros, currency_code)}"
             movers.append(

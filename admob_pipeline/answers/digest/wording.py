@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from admob_pipeline.answers.digest.month import MonthSoFar
-from admob_pipeline.answers.digest.summary import DayTotal, Digest
+from admob_pipeline.answers.digest.summary import DayTotal, Digest, DigestAlert
 from admob_pipeline.answers.money import spoken
 from admob_pipeline.answers.period import month_of
 
@@ -23,7 +23,7 @@ def digest_lines(digest: Digest) -> list[str]:
     if digest.movers:
         lines += ["Last 7 days, on the 7 before:", *_indented([mover.text for mover in digest.movers])]
     if digest.alerts:
-        messages = [alert.message for alert in digest.alerts]
+        messages = [alert.message for alert in _each_kind_first(digest.alerts)]
         lines += ["Alerts:", *_indented(_first(messages, MOST_ALERTS, "in `admob digest --json`"))]
     else:
         lines.append("No alerts.")
@@ -45,6 +45,12 @@ def _forecast(month: MonthSoFar) -> Iterator[str]:
         amounts = (month.forecast_micros, month.low_micros, month.high_micros)
         expected, low, high = (spoken(micros, month.currency_code) for micros in amounts)
         yield f"Forecast: {expected} (80%: {low} to {high})"
+
+
+def _each_kind_first(alerts: list[DigestAlert]) -> list[DigestAlert]:
+    """Three days of one drop mustn't crowd out a dead network. Of each kind, the last is the newest."""
+    newest = list({alert.code: alert for alert in alerts}.values())
+    return newest + [alert for alert in alerts if alert not in newest]
 
 
 def _first(lines: Sequence[str], most: int, rest: str) -> list[str]:

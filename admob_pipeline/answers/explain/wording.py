@@ -32,7 +32,7 @@ def lines(explanation: Explanation) -> Iterator[str]:
 
 def change(micros: Figure, currency_code: str) -> str:
     """Such as "-$306 (-3%)"."""
-    relative = f" ({micros.change / micros.usual:+z.0%})" if micros.usual > 0 else ""
+    relative = f" ({micros.change / micros.usual:+.0%})" if micros.usual > 0 else ""
     return spoken(micros.change, currency_code, signed=True) + relative
 
 
