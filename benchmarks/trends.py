@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from admob_pipeline.answers.alerts import Finding, alerts_on
-from admob_pipeline.answers.declines import declines_on
+from admob_pipeline.answers.declines import Decline, declines_on
 from admob_pipeline.answers.digest import months_so_far
 from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.answers.period import Period, month_of
@@ -32,6 +32,7 @@ PLANTS = {
     "rate": studios.plant_rate_change,
     "period": studios.plant_bad_period,
 }
+COPIES = {"decline": 4, "network": 2, "rate": 2, "period": 2}  # of each studio
 RATE_NAMES = {"match_rate": "match rate", "show_rate": "show rate", "ctr": "CTR"}
 QUIET_DAYS = 14  # The webhook posts a key again only after it has been absent for this long.
 
@@ -61,22 +62,20 @@ def judge_ordinary_days(explainer: Explainer, studio: Studio) -> Outcomes:
 def judge_decline(explainer: Explainer, account: str, planted: Planted) -> Outcomes:
     """It counts as found only if the planted app is named, or the account if it was planted there."""
     app_id, studio = named(account, planted).get("app_id"), planted.studio
-    delay = None
-    for days in range(7, 22):
+
+    def found_after(days: int) -> list[Decline]:
         declines = declines_on(explainer.session, studio.day(planted.first + days - 1), [account], explainer.names)
-        if any(each.app_id == app_id for each in declines):
-            delay = days
-            yield "`slow_decline`: days until found", delay
-            break
-    declines = declines_on(explainer.session, studio.day(planted.first + 41), [account], explainer.names)
-    for each in declines:
-        if each.app_id == app_id:
-            error = each.began - studio.day(planted.first - 1)
-            yield "`slow_decline`: error of its start after six weeks, days", abs(error.days)
-    yield "`slow_decline`: found within 21 days", delay is not None
-    yield f"`slow_decline`: found, of those in {planted.measure}", delay is not None
+        return [each for each in declines if each.app_id == app_id]
+
+    is_found = any(found_after(days) for days in range(21, 9, -1))  # The likeliest day first, to save time.
+    yield "`slow_decline`: found within 21 days", is_found
+    yield f"`slow_decline`: found, of those in {planted.measure}", is_found
     if planted.size < 0.0125:
-        yield "`slow_decline`: found, of those under 1.25% a day", delay is not None
+        yield "`slow_decline`: found, of those under 1.25% a day", is_found
+    at_the_end = found_after(planted.days)
+    yield "`slow_decline`: stands after six weeks", bool(at_the_end)
+    for each in at_the_end:
+        yield "`slow_decline`: error of its start by then, days", abs((each.began - studio.day(planted.first - 1)).days)
 
 
 def judge_sudden(explainer: Explainer, account: str, planted: Planted, code: str) -> Outcomes:
@@ -127,12 +126,12 @@ def judge_forecasts(explainer: Explainer, studio: Studio) -> Outcomes:
         yield "Forecast: the 80% range holds", found.low_micros <= total <= found.high_micros
 
 
-def judge(seed: int, path: Path, copies: int, parts: list[str]) -> Outcomes:
+def judge(seed: int, path: Path, parts: list[str]) -> Outcomes:
     studio = studios.make_studio(np.random.default_rng(seed))
     planted = {
         f"{kind}-{copy}": plant(studio, np.random.default_rng([seed, number, copy]))
         for number, (kind, plant) in enumerate(PLANTS.items())
-        for copy in range(copies)
+        for copy in range(COPIES[kind])
         if kind in parts
     }
     accounts = {ORDINARY: studio} | {account: each.studio for account, each in planted.items()}
@@ -160,13 +159,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--seeds", type=int, default=40)
-    parser.add_argument("--copies", type=int, default=3, help="how many of each kind are planted in each studio")
     parser.add_argument("--parts", nargs="+", choices=every_part, default=every_part)
     options = parser.parse_args()
     results = defaultdict(list)
     for seed in range(options.first_seed, options.first_seed + options.seeds):
         with TemporaryDirectory() as folder:
-            for what, value in judge(seed, Path(folder, "marts.duckdb"), options.copies, options.parts):
+            for what, value in judge(seed, Path(folder, "marts.duckdb"), options.parts):
                 results[what].append(value)
     print_header("What", "Cases", "Sum", "Mean", "Median")
     for what, values in sorted(results.items()):

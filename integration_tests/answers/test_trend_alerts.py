@@ -1,4 +1,4 @@
-"""`slow_decline`, `ad_source_drop` and `rate_change`, and the forecast, in simulated studios. Each case is an account."""
+"""`slow_decline`, `ad_source_drop` and `rate_change` and the forecast, in simulated studios: an account for each case."""
 
 import json
 
@@ -74,7 +74,7 @@ def test_a_slow_decline_is_one_piece_of_news_that_is_not_urgent(session, account
 
 def test_a_slow_decline_says_when_it_began_and_what_it_costs(session):
     [alert] = standing(session, "price", 42)
-    assert any(f"since about {STUDIO.day(START + days)}." in alert.message for days in range(-10, 10))
+    assert any(f"since about {STUDIO.day(START + days)}" in alert.message for days in range(-7, 7))
     last_week = slice(START + 38, START + 45)
     true_cost = (STUDIO.micros - CASES["price"].micros)[last_week].sum() / 7e6
     assert float(alert.message.partition("$")[2].split()[0].replace(",", "")) == pytest.approx(true_cost, rel=0.3)
