@@ -8,7 +8,7 @@ from statistics import fmean
 from admob_pipeline.answers.days import last_finished_days
 from admob_pipeline.answers.money import spoken
 from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.norms import History, Norm, has_norms, read_histories
+from admob_pipeline.answers.norms import MOST_UNATTRIBUTED, History, Norm, has_norms, read_histories
 from admob_pipeline.answers.period import Period
 from admob_pipeline.answers.series import Series, make_series
 from admob_pipeline.answers.slides import ECPM_LIMITS, REVENUE_LIMITS, find_slide, level_now, loss_since, was_sudden
@@ -17,7 +17,6 @@ from admob_pipeline.warehouse import Session
 HISTORY_DAYS = 91
 LEAST_DAYS = 35
 LEAST_SHARE_OF_ACCOUNT = 0.02
-MOST_UNATTRIBUTED = 0.1  # A day with more of its account's revenue unattributed says too little about an app.
 STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long isn't sliding.
 
 

@@ -11,6 +11,7 @@ from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session
 
 ACCOUNT, APP, AD_SOURCE = "account", "app", "ad_source"
+MOST_UNATTRIBUTED = 0.1  # A day with more of its account's revenue unattributed says too little about an app.
 # The norms, and the marts that are read along with them.
 MARTS = ("norms", "days", "detail", "app_report", "ad_unit_report", "ad_source_report")
 

@@ -3,7 +3,6 @@
 import shlex
 import sys
 from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ import typer
 from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.answers.digest import digest_lines, make_digest
 from admob_pipeline.answers.explain import explain_revenue, lines
+from admob_pipeline.answers.money import exact
 from admob_pipeline.cli.progress import show_progress
 from admob_pipeline.cli.sync_run import Plan, run_sync
 from admob_pipeline.cli.terminal import say, table
@@ -87,9 +87,11 @@ def compare(warehouse: Warehouse, sandbox: Sandbox, first_day: date) -> None:
             f"select count(*) as total, sum(estimated_earnings_micros) as micros from {quote(schema, name)}"
         )
         amounts = sandbox.totals(report, by=dimensions, start=first_day)
-        stored, expected = (row["total"], int(row["micros"] or 0)), (len(amounts), sum(amounts.values()))
-        money = (f"{Decimal(micros).scaleb(-6):,}" for _, micros in (stored, expected))
-        rows.append((name, f"{stored[0]:,}", f"{expected[0]:,}", *money, "same" if stored == expected else "DIFFERS"))
+        stored_micros, expected_micros = int(row["micros"] or 0), sum(amounts.values())
+        is_same = row["total"] == len(amounts) and stored_micros == expected_micros
+        counts = (f"{row['total']:,}", f"{len(amounts):,}")
+        money = (f"{exact(stored_micros):,}", f"{exact(expected_micros):,}")
+        rows.append((name, *counts, *money, "same" if is_same else "DIFFERS"))
     print("", *table(("Table", "Rows", "Sandbox", "Revenue, USD", "Sandbox", ""), rows), "", sep="\n")
     if wrong := [name for name, *_, verdict in rows if verdict != "same"]:
         raise AdmobError(f"These tables differ from the sandbox: {', '.join(wrong)}. Please report this as a bug.")

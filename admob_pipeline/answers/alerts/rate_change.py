@@ -16,7 +16,7 @@ LEAST_SHARE_OF_ACCOUNT = 0.02
 LEAST_COUNT = 1000  # of what a rate is a share of
 LEAST_DEVIATIONS = 5  # from the count that the usual rate would give, were it left to chance
 LEAST_TIMES_HABIT = 8  # times the app's median distance from its norm on other days
-MOST_UNATTRIBUTED = 0.03  # With more of the account's revenue unattributed, apps lack impressions and clicks too.
+MOST_EXTRA_UNATTRIBUTED = 0.03  # of the account's revenue. With more, apps lack impressions and clicks too.
 
 Counts = tuple[int, int]  # A rate's numerator and denominator.
 
@@ -79,7 +79,7 @@ def _can_be_judged(app: Norm, account: Norm) -> bool:
     return (
         app.is_reliable
         and app.usual_earnings_micros >= LEAST_SHARE_OF_ACCOUNT * account.usual_earnings_micros
-        and extra_unattributed <= MOST_UNATTRIBUTED * account.estimated_earnings_micros
+        and extra_unattributed <= MOST_EXTRA_UNATTRIBUTED * account.estimated_earnings_micros
     )
 
 

@@ -6,13 +6,12 @@ from datetime import date, timedelta
 
 from admob_pipeline.answers.digest.forecast import HISTORY_DAYS, forecast
 from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.norms import ACCOUNT, APP, read_norms
+from admob_pipeline.answers.norms import ACCOUNT, APP, MOST_UNATTRIBUTED, read_norms
 from admob_pipeline.answers.period import Period, month_of
 from admob_pipeline.warehouse import Session
 
 Earned = dict[date, int]  # One account's micros on each finished day.
 
-MOST_UNATTRIBUTED = 0.1  # A day with more of its account's revenue unattributed says too little about an app.
 STOPPED_AFTER = timedelta(7)  # An account with no finished day for this long is no longer synced.
 
 
@@ -25,7 +24,7 @@ class MonthSoFar:
     first_day: date
     last_day: date
     actual_micros: int
-    previous_micros: int | None  # The same days of the month before. None if the marts lack one of them.
+    previous_micros: int | None  # The same days of the month before. None unless the marts have all of them.
     forecast_micros: int | None  # For all of the month. None, as is its 80% range, with under two weeks of history.
     low_micros: int | None
     high_micros: int | None
@@ -42,7 +41,7 @@ def months_so_far(
         return []
     app_micros = {row.date_day: row.estimated_earnings_micros for row in of_app}
     by_currency: dict[str, dict[str, Earned]] = defaultdict(lambda: defaultdict(dict))
-    doubtful = set()
+    doubtful = set()  # The days on which the app may have earned much that is unattributed.
     for row in read_norms(session, history, ACCOUNT, of_app[0].publisher_id if of_app else publisher_id):
         micros = app_micros.get(row.date_day, 0) if app_id else row.estimated_earnings_micros
         by_currency[row.currency_code][row.publisher_id][row.date_day] = micros
@@ -63,10 +62,12 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
     before = month_of(so_far.first - timedelta(1))
     same_days = Period(before.first, min(before.last, before.first + timedelta(len(so_far) - 1)))
     is_known = all(each in earned for earned in accounts.values() for each in same_days.days())
+    is_known = is_known and not any(each in so_far or each in same_days for each in doubtful)
     previous = sum(_sum(earned, same_days) for earned in accounts.values()) if is_known else None
 
     expected, low, high = _outlook(accounts, day, doubtful) or (None, None, None)
-    text = f"{day:%B} {f'1 to {day.day}' if day.day > 1 else 1}: {spoken(actual, currency_code)}"
+    days = f"{day:%B} 1 to {day.day}" if day.day > 1 else f"{day:%B} 1"
+    text = f"{days}: {spoken(actual, currency_code)}"
     if previous:
         # March has days that February lacks, so the two are compared by the day.
         change = (actual / len(so_far)) / (previous / len(same_days)) - 1

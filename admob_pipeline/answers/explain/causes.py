@@ -34,8 +34,7 @@ def name_causes(
     found = [each for part in find_causes(table) if (each := _measure(detail, attributed, part, app_id))]
     stands_out = bool(found)
     if not stands_out and abs(total.change) >= much * total.usual > 0:
-        part = largest_change(table, is_drop=total.change < 0)
-        largest = _measure(detail, attributed, part, app_id) if part else None
+        largest = _measure(detail, attributed, largest_change(table, is_drop=total.change < 0), app_id)
         found = [largest] if largest else []
 
     causes = []

@@ -15,7 +15,7 @@ from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
 
 WEEKS = 4
-MOST_UNATTRIBUTED = 0.03  # With this much more or less of its account unattributed, an app's own total is unknown.
+MOST_UNATTRIBUTED_CHANGE = 0.03  # of the account's revenue. Beyond that, one app's total is unknown.
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def _add(
         return samples.figure(sums[:-1], sums[-1])
 
     last = stored.detail[samples.own[-1]]
-    most = MOST_UNATTRIBUTED * of_account("estimated_earnings_micros").usual
+    most = MOST_UNATTRIBUTED_CHANGE * of_account("estimated_earnings_micros").usual
     if app_id and abs((unattributed := of_account("unattributed_micros")).change) > most:
         amount = spoken(max(unattributed.actual, unattributed.usual), last.currency_code)
         comparison.note(

@@ -17,7 +17,8 @@ from admob_pipeline.answers.period import Period
 from admob_pipeline.warehouse import Session
 
 # A total that moved by this share has moved much. One day swings more than several.
-MUCH_FOR_A_DAY, MUCH_FOR_A_PERIOD = 0.1, 0.05
+MUCH_FOR_A_DAY = 0.1
+MUCH_FOR_A_PERIOD = 0.05
 
 
 class Explainer:

@@ -84,10 +84,11 @@ def find_causes(table: Table) -> list[Slice]:
     return [Slice(cause.keys, cause.rows[cell_of_row]) for cause in causes]
 
 
-def largest_change(table: Table, *, is_drop: bool) -> Slice | None:
+def largest_change(table: Table, *, is_drop: bool) -> Slice:
     """For when nothing stands out. Of each dimension's largest mover, the one that most outran the whole."""
     direction = -1 if is_drop else 1
-    best, most_ahead = None, -np.inf
+    everything = Slice((), np.ones(len(table.micros), dtype=bool))
+    best, most_ahead = everything, -np.inf
     for key in ("app_id", "ad_source_id", "country", "format"):
         if len(np.unique(table.codes[key])) == 1:
             continue
@@ -115,8 +116,9 @@ def _candidates(codes: Mapping[str, Integers], shares: Floats) -> list[Slice]:
     found: dict[bytes, Slice] = {}
     for keys in KINDS:
         groups = np.zeros(len(shares), dtype=np.int64)
-        for key in keys:
-            groups = np.unique(groups * (codes[key].max() + 2) + codes[key], return_inverse=True)[1]
+        for key in keys:  # Splits each group by one more dimension, and numbers the groups anew.
+            pairs = groups * (codes[key].max() + 2) + codes[key]
+            _, groups = np.unique(pairs, return_inverse=True)
         sums = _sums(groups, shares)
         matters = np.flatnonzero(_matters(sums))
         for group in matters[np.argsort(-_moved(sums[matters]), kind="stable")[:MOST_OF_A_KIND]]:
@@ -135,8 +137,9 @@ def _choose(gains: Callable[[list[int]], Floats]) -> list[int]:
             break
         chosen.append(int(gain.argmax()))
         for _ in range(len(chosen)):
-            chosen = chosen[1:]
-            if (gain := gains(chosen)).max() >= LEAST_GAIN:
+            chosen = chosen[1:]  # The oldest choice is given up, and competes again given all the others.
+            gain = gains(chosen)
+            if gain.max() >= LEAST_GAIN:
                 chosen.append(int(gain.argmax()))
     return chosen
 
