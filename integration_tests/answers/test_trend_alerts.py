@@ -1,4 +1,4 @@
-"""`slow_decline`, `ad_source_drop` and `rate_change` and the forecast, in simulated studios: an account for each case."""
+"""The three alerts over time, and the forecast, in simulated studios. Each case is an account."""
 
 import json
 

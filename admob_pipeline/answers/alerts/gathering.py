@@ -18,7 +18,7 @@ from admob_pipeline.warehouse import Session
 
 def revenue_alerts(session: Session, now: datetime, drop_percent: float = DEFAULT_DROP_PERCENT) -> list[Finding]:
     """Those that stand now. There are none until the marts are built."""
-    findings = []
+    findings: list[Finding] = []
     lasts = last_finished_days(session) if has_norms(session) else {}
     explainer = Explainer(session)
     for day in sorted(set(lasts.values())):
