@@ -11,6 +11,7 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 
 from admob_pipeline.warehouse import Warehouse
+from benchmarks.explain_marts import build_norms
 from benchmarks.harness import measure, print_header, print_row
 from integration_tests.dashboard.browser import OFFLINE_FLAGS
 
@@ -22,7 +23,7 @@ GROW = """
     use admob_marts;
     create temp table app_days as
     select current_date - day::int as date_day, 'pub-1' as publisher_id, 'ca-app-pub-1~' || app as app_id,
-        'App ' || app as app_name, 'USD' as currency_code, app
+        'App ' || app as app_name, 'USD' as currency_code, false as is_remainder, app
     from range(1, {days} + 1) as days(day), range(1, {apps} + 1) as apps(app);
 
     create temp macro members(amount) as table
@@ -37,7 +38,8 @@ SOURCE = "'Source ' || member % 12 as ad_source_id, ad_source_id as ad_source_na
 OWN = "* exclude (member, own_id)"
 ROWS = {
     "admob__app_report": f"select {OWN}, {REQUESTS}, 'Android' as platform from members(1)",
-    "admob__ad_unit_report": f"select {OWN}, own_id as ad_unit_id, 'Unit ' || member as ad_unit_name from members(17)",
+    "admob__ad_unit_report": f"""
+        select {OWN}, {REQUESTS}, own_id as ad_unit_id, 'Unit ' || member as ad_unit_name from members(17)""",
     "admob__ad_source_report": f"select {OWN}, {REQUESTS}, {SOURCE} from members(12)",
     "admob__country_report": f"select {OWN}, {COUNTRY} from members(200)",
     "admob__ad_source_instance_report": f"""
@@ -50,6 +52,7 @@ ROWS = {
     "admob__days": """
         select stream as stream_name, publisher_id, date_day, currency_code, true as is_complete, false as is_arriving,
             stream = 'daily_totals' as is_revenue_source, count(*) as row_count, now() as read_at,
+            true as is_settled, 0 as unattributed_micros,
             sum(estimated_earnings_micros) as estimated_earnings_micros, sum(impressions) as impressions
         from admob__app_report, (values ('daily_totals'), ('mediation_reports')) as own(stream) group by all""",
     "admob__monthly_close": """
@@ -57,7 +60,7 @@ ROWS = {
             sum(estimated_earnings_micros) as estimated_earnings_micros, sum(impressions) as impressions
         from admob__app_report group by all""",
 }
-EMPTIED = ("admob__anomalies", "admob__restatements", "app_profit_report")
+EMPTIED = ("admob__anomalies", "admob__restatements", "admob__waterfall_lines", "app_profit_report")
 
 
 def grow(warehouse: Warehouse, days: int, apps: int) -> None:
@@ -67,8 +70,8 @@ def grow(warehouse: Warehouse, days: int, apps: int) -> None:
             session.execute(f"create table new as from {mart} limit 0")
             if mart in ROWS:
                 session.execute(f"insert into new by name {ROWS[mart]}")
-            [old] = session.query("select table_type from information_schema.tables where table_name = %s", mart)
-            session.execute(f"drop {old['table_type'].split()[-1]} {mart}; alter table new rename to {mart}")
+            is_view = session.query("select 1 from duckdb_views() where view_name = %s", mart)
+            session.execute(f"drop {'view' if is_view else 'table'} {mart}; alter table new rename to {mart}")
 
 
 def opening(page: Page, address: str) -> tuple[float, float]:
@@ -97,14 +100,20 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE_FLAGS)
         large = Path(shutil.copy(options.demo, folder))
         grow(Warehouse.parse(large), options.days, options.apps)
+        build_norms(large)
         print_header("Data", "MB", "To write, CPU s", "Peak MB", "To open, CPU s", "To open, s")
         for name, database in {"The demo": options.demo, f"{options.days:,} days, {options.apps} apps": large}.items():
             page = Path(folder, "dashboard.html")
             writing = measure([ADMOB, "dashboard", "--destination", database, "--output", page])
             openings = [opening(browser.new_page(), page.as_uri()) for _ in range(OPENINGS)]
-            figures = page.stat().st_size / 1e6, writing.cpu_seconds
-            times = (f"{median(own):.1f}" for own in zip(*openings, strict=True))
-            print_row(name, *(f"{figure:.1f}" for figure in figures), f"{writing.peak_mb:,.0f}", *times)
+            print_row(
+                name,
+                f"{page.stat().st_size / 1e6:.2f}",
+                f"{writing.cpu_seconds:.1f}",
+                f"{writing.peak_mb:,.0f}",
+                f"{median(cpu_seconds for cpu_seconds, _ in openings):.2f}",
+                f"{median(seconds for _, seconds in openings):.2f}",
+            )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // Turns text and figures into elements. Nothing on this page is ever parsed as HTML.
 
-import { LOCALE, NOTHING, places } from "./format.js";
+import { NOTHING, numberFormat, places } from "./format.js";
 
 export const byId = (id) => document.getElementById(id);
 
@@ -37,12 +37,13 @@ export function moneyChange(value, formats) {
   return element("data", { class: tone, value, title: value }, text);
 }
 
+const oneDecimal = numberFormat(places(1));
 const ARROWS = { up: "▲ ", down: "▼ ", level: "" };
 
 /** A rise or fall, as a fraction. The arrow and the hidden word say what the colour does. */
 export function relativeChange(fraction, unit = "%") {
   if (fraction === null) return NOTHING;
-  const size = Math.abs(fraction * 100).toLocaleString(LOCALE, places(1));
+  const size = oneDecimal(Math.abs(fraction * 100));
   const direction = fraction > 0 ? "up" : "down";
   const tone = size === "0.0" ? "level" : direction;
   return element(

@@ -6,6 +6,8 @@ import { ACCOUNTS, ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "../data/studio.js";
 import { byId, element } from "../parts/elements.js";
 import { capitalized, dayText, listed, momentText } from "../parts/format.js";
 
+const MOST_ALERTS = 5;
+
 function failureLine(failure) {
   const { cause, step, streams, publisher_ids } = failure;
   if (step === "marts") return { text: "The figures on this page may be behind or wrong.", aside: cause };
@@ -46,9 +48,10 @@ function ageLines() {
 }
 
 function alertLines({ isAboutRevenue }) {
-  return HEALTH.alerts
-    .filter((alert) => alert.is_about_revenue === isAboutRevenue)
-    .map(({ message }) => ({ text: message }));
+  const alerts = HEALTH.alerts.filter((alert) => alert.is_about_revenue === isAboutRevenue);
+  const lines = alerts.slice(0, MOST_ALERTS).map(({ message }) => ({ text: message }));
+  const more = alerts.length - lines.length;
+  return more ? [...lines, { text: `And ${more} more, which "admob status" lists.` }] : lines;
 }
 
 /** Those that have something to say, the gravest first. */
