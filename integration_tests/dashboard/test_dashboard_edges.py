@@ -101,7 +101,7 @@ def test_a_month_is_called_final_only_when_the_mart_says_so(copy, dashboard_of):
         "July 2024": "Final Every day was read after AdMob froze it",
         "May 2024": "Incomplete Not final: 19 days are missing",
         "March 2024": "Unconfirmed Not final: report_days has no receipts for it",
-        "January 2024": "Provisional Not final: its last days are young until 2024-09-03 07:00 UTC",
+        "January 2024": "Provisional Not final: its last days settle at 2024-09-03 07:00 UTC",
     }
 
 

@@ -27,8 +27,6 @@ function show() {
   if (!view.isValid) return;
 
   showAbsence(view);
-  showOutlook(view);
-  showFindings(view);
   showClose(view);
   showGoogleAds(view);
   if (!view.hasRevenue) return;
@@ -36,7 +34,9 @@ function show() {
   showSummary(view);
   showTrend(view);
   showCauses(view);
+  showOutlook(view);
   showBreakdowns(view);
+  showFindings(view);
   showRestatements(view);
 }
 

@@ -50,7 +50,7 @@ function standingOf(row, account) {
   }
   if (not_final_reason === "no_receipts") return notFinal(STATUSES.unconfirmed, "report_days has no receipts for it");
   if (not_final_reason === "days_young") {
-    return notFinal(STATUSES.provisional, `its last days are young until ${momentText(row.can_be_final_at)} UTC`);
+    return notFinal(STATUSES.provisional, `its last days settle at ${momentText(row.can_be_final_at)} UTC`);
   }
   return notFinal(STATUSES.provisional, "some days were last read before AdMob froze it");
 }

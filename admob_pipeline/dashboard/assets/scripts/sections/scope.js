@@ -34,5 +34,5 @@ function absenceText({ hasAccounts, currency, calendar, picked, day }) {
 export function showAbsence(view) {
   byId("absence").textContent = view.hasRevenue ? "" : absenceText(view);
   for (const part of document.querySelectorAll(".of-period")) part.hidden = !view.hasRevenue;
-  for (const part of document.querySelectorAll(".of-accounts")) part.hidden = !view.hasAccounts;
+  byId("books").hidden = !view.hasAccounts;
 }
