@@ -49,6 +49,7 @@ def loaded(tmp_path_factory):
             [(shrunk, 1, 0.1)],
         ]
         plain_sums = []
+        sandbox.shorten_detail(0.05, dimension="COUNTRY")  # In the first sync only.
         for restatements in changes:
             sandbox.undo_restatements(returned)
             for day, scale, remove in restatements:
@@ -57,6 +58,7 @@ def loaded(tmp_path_factory):
             run(sync, folder)
             assert transform(cache).failures == []
             plain_sums.append((stored(cache), reported(sandbox, end)))
+            sandbox.shorten_detail(0, dimension="COUNTRY")
         assert transform(ours).failures == []
         yield SimpleNamespace(sandbox=sandbox, cache=cache, ours=ours, end=end, emptied=emptied, plain_sums=plain_sums)
 
