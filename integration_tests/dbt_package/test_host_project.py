@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections import Counter
 from contextlib import nullcontext
+from datetime import timedelta
 from decimal import Decimal
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -113,6 +114,15 @@ def test_the_month_is_final_and_its_restatements_are_kept(built, syncs):
     changes = {key: syncs.after.get(key, 0) - micros for key, micros in syncs.before.items()}
     assert len({key[0] for key, change in changes.items() if change}) == 2
     assert set(restated) == as_text({key: change for key, change in changes.items() if change})
+
+
+def test_the_month_can_be_final_from_the_3rd_in_the_account_s_zone(built, syncs):
+    third = (syncs.month + timedelta(31)).replace(day=3)
+    moment = built.studio.warehouse.literal(f"{third} 00:00:00+05:30", "date-time")
+    [months] = built.select(
+        [f"select distinct date_month from {MARTS}.admob__monthly_close where can_be_final_at = {moment}"]
+    )
+    assert months == [(str(syncs.month),)]
 
 
 def test_google_ads_is_off_until_its_schema_is_named_and_then_counts_a_resent_day_once(built, syncs):

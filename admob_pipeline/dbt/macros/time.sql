@@ -44,6 +44,22 @@
     )
 {%- endmacro %}
 
+{# The instant at which a day begins in `zone`. #}
+{% macro start_of_day(day, zone) -%}
+    {{ adapter.dispatch('admob_start_of_day', 'admob')(day, zone) }}
+{%- endmacro %}
+
+{% macro default__admob_start_of_day(day, zone) -%}
+    {{ instant_at(day, zone) }}
+{%- endmacro %}
+
+{# The emulator refuses timestamp(day, zone) where the zone is a column, so this rounds down from the day's noon. #}
+{% macro bigquery__admob_start_of_day(day, zone) -%}
+    {%- set utc_midnight = 'timestamp(' ~ day ~ ')' -%}
+    {%- set offset = 'datetime_diff(' ~ local_time(utc_midnight, zone) ~ ', cast(' ~ day ~ ' as datetime), hour)' -%}
+    timestamp_trunc((timestamp_add({{ utc_midnight }}, interval (12 - {{ offset }}) hour)), day, {{ zone }})
+{%- endmacro %}
+
 {% macro add_days(day, days) -%}
     cast({{ dbt.dateadd('day', days, day) | trim }} as date)
 {%- endmacro %}
@@ -74,7 +90,7 @@
     {{ instant_at(add_hours(next_month(day), 3), "'America/Los_Angeles'") }}
 {%- endmacro %}
 
-{# The time, on the account's clocks, from which a check finds a day settled: its date plus three days. #}
-{% macro settles_at(day) -%}
-    {{ add_hours(day, 3 * 24) }}
+{# The date, in the account's zone, from which a check finds a day settled. #}
+{% macro settles_on(day) -%}
+    {{ add_days(day, 3) }}
 {%- endmacro %}

@@ -122,9 +122,9 @@ select
     read_at_local < {{ add_hours('date_day', 24) }} as is_partial_day,
     -- AdMob's data lags by about four hours.
     read_at_local < {{ add_hours('date_day', 24 + 4) }} as is_arriving,
-    read_at_local >= {{ settles_at('date_day') }} as is_settled,
+    cast(read_at_local as date) >= {{ settles_on('date_day') }} as is_settled,
     standing in ('loaded', 'expired')
-    and read_at_local >= {{ settles_at('date_day') }}
+    and cast(read_at_local as date) >= {{ settles_on('date_day') }}
     and read_at >= {{ frozen_at('date_day') }} as is_final,
     preference = 1 and stream_name in ('daily_totals', 'mediation_reports') as is_revenue_source,
     row_count,

@@ -54,6 +54,7 @@ months as (
         date_month,
         publisher_id,
         {{ frozen_at('date_month') }} as frozen_at,
+        {{ settles_on(add_days(next_month('date_month'), -1)) }} as settles_on,
         {{ days_in_month('date_month') }} as days_in_month,
         coalesce(max(reporting_time_zone), 'UTC') as time_zone,
         max(synced_at) as synced_at,
@@ -88,8 +89,7 @@ select
         else 'days_young'
     end as not_final_reason,
     -- In every zone, the last day settles after the month is frozen.
-    {{ instant_at(settles_at(add_days(next_month('sums.date_month'), -1)), known_zone('months.time_zone')) }}
-        as can_be_final_at,
+    {{ start_of_day('months.settles_on', known_zone('months.time_zone')) }} as can_be_final_at,
     coalesce(month_remainders.unattributed_micros, 0) as month_unattributed_micros,
     months.days_in_month,
     months.days_read,
