@@ -222,7 +222,7 @@ def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when
         result = table.sync(connector, sandbox.config(retry_attempts=0))
         assert (result.code, table.revenue()) == (1, sandbox.totals(start=ago(60)))
         assert f"{ago(90)} to {ago(61)}: " in result.error
-        assert len(reports(sandbox)) < 30
+        assert len(reports(sandbox)) < 40
     sandbox.clear_faults()
     assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
 

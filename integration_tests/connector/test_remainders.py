@@ -170,7 +170,12 @@ def test_a_backfill_of_days_that_have_only_totals_gets_remainders_which_follow_t
 def test_a_kill_while_a_remainder_is_sent_doesnt_make_it_count_as_admobs_rows(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)), end_date=str(ago(100)))
     sandbox.expire_history(ago(90), keep_totals=True)
-    assert (table.sync(connector, config, kill_after=5).code, table.rows, bool(table.state)) == (-9, [], True)
+    kinds = [message["type"] for message in connector.read(config, STREAM, "report_days").messages]
+    assert (table.sync(connector, config, kill_after=kinds.index("RECORD")).code, table.rows, bool(table.state)) == (
+        -9,
+        [],
+        True,
+    )
     assert (table.sync(connector, config).code, table.revenue()) == (0, sandbox.totals(start=ago(100), end=ago(100)))
 
 

@@ -140,9 +140,10 @@ class History:
     def _excuse(self, key, rows, receipt, output):
         """The stated limit that lets this day's sum be wrong. Raises if there is none."""
         admob, age = self.admob, (self.today - key[1]).days
-        # What AdMob says twice is believed, and totals that hide a day's change give no reason to read it.
-        if key in admob.false_totals and (admob.lies[key] > 1 or key not in admob.read):
-            return "as_admob_lied_twice"
+        # A false total is believed if the rows lack the same money, or if it hides a change and so the day isn't read.
+        rows_lack_money = admob.lies[key] > 1 or admob.detail(key) != admob.facts[key]
+        if key in admob.false_totals and (rows_lack_money or key not in admob.read):
+            return "as_admobs_total_was_false"
         if key in self.spoiled:
             return "as_the_state_was_behind"
         gave_no_rows = not admob.detail(key) or admob.lies[key] > 1
