@@ -4,6 +4,7 @@ The marts that only add up the detail are made here. `admob__norms` is made by i
 """
 
 import subprocess
+import sys
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from functools import cache
@@ -14,7 +15,6 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from admob_pipeline.transform.build import DBT
 from admob_pipeline.transform.environment import dbt_environment
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Sandbox
@@ -111,7 +111,8 @@ def _norms_sql() -> str:
         warehouse = Warehouse.parse(folder / "empty.duckdb")
         warehouse.execute("select 1")
         environment = dbt_environment(warehouse, folder) | {"DBT_TARGET_PATH": name}
-        subprocess.run([*DBT, "compile", "--select", "admob__norms"], env=environment, check=True, capture_output=True)
+        command = [sys.executable, "-m", "dbt.cli.main", "compile", "--select", "admob__norms"]
+        subprocess.run(command, env=environment, check=True, capture_output=True)
         return next(folder.glob("compiled/**/admob__norms.sql")).read_text()
 
 

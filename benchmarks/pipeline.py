@@ -36,7 +36,7 @@ def sync(release: str, config: Path, destination: str, *options: str) -> Sync:
     else:
         command, environment = [sys.executable, "-P", "-m", "admob_pipeline"], dict(os.environ)
     environment = {name: value for name, value in environment.items() if not name.startswith("ADMOB_")}
-    environment |= {"ADMOB_DESTINATION": destination, "XDG_CACHE_HOME": str(config.parent)}
+    environment |= {"ADMOB_DESTINATION": destination}
     started, load_seconds = time.monotonic(), 0.0
 
     def count_rows(stdout: IO[bytes]) -> int:

@@ -11,7 +11,7 @@ COMMITS = {"0.1.0": "9f7f850", "0.2.0": "c571ba6"}
 
 
 @cache
-def release_environment(version: str = "0.1.0") -> dict[str, str]:
+def release_environment(version: str) -> dict[str, str]:
     """The variables with which this project's commands run that release's code."""
     folder = ROOT / "build" / version
     folder.mkdir(parents=True, exist_ok=True)

@@ -4,12 +4,13 @@ Each build is forked from a process that has imported dbt. A test that starts `a
 """
 
 import gc
+import json
 import multiprocessing
 import os
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
 
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["dbt.cli.main", "dbt.adapters.duckdb", "dbt.adapters.postgres", "pytest"])
@@ -22,21 +23,35 @@ def child(cache, command, folder, environment, **_):
     # A parsed project names its database. In the DuckDB profile that name is the same for every file.
     database = environment["PGDATABASE"] if environment["ADMOB_DBT_TARGET"] == "postgres" else "duckdb"
     environment |= {"DBT_TARGET_PATH": str(cache / database)}
-    ours, theirs = FORKS.Pipe(duplex=False)
-    process = FORKS.Process(target=_dbt, args=(command[command.index("build") :], environment, theirs))
-    process.start()
-    theirs.close()
+    with ExitStack() as cleanup:
+        yield _Process(environment, cleanup)
 
-    def wait():
-        process.join()
-        return process.exitcode
 
-    with ours, open(ours.fileno(), encoding="utf-8", closefd=False) as stdout:
-        try:
-            yield SimpleNamespace(stdout=stdout, wait=wait)
-        finally:
-            process.kill()
-            process.join()
+class _Process:
+    """dbt is forked when its output is first asked for, by which time its request has been written."""
+
+    def __init__(self, environment, cleanup):
+        self._environment, self._cleanup = environment, cleanup
+        request_end, stdin_end = os.pipe()
+        self._request = cleanup.enter_context(os.fdopen(request_end))
+        self.stdin = cleanup.enter_context(os.fdopen(stdin_end, "w"))
+
+    @cached_property
+    def stdout(self):
+        request = json.load(self._request)
+        ours, theirs = FORKS.Pipe(duplex=False)
+        environment = self._environment | request["variables"]
+        self._fork = FORKS.Process(target=_dbt, args=(request["arguments"], environment, theirs))
+        self._fork.start()
+        theirs.close()
+        self._cleanup.enter_context(ours)
+        self._cleanup.callback(self._fork.join)
+        self._cleanup.callback(self._fork.kill)
+        return self._cleanup.enter_context(os.fdopen(ours.fileno(), encoding="utf-8", closefd=False))
+
+    def wait(self):
+        self._fork.join()
+        return self._fork.exitcode
 
 
 def _dbt(arguments, environment, output):

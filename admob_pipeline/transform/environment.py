@@ -19,7 +19,7 @@ def dbt_environment(warehouse: Warehouse, scratch: Path) -> dict[str, str]:
     return {
         **inherited,
         **warehouse.dbt_variables(),
-        MEMORY_VARIABLE: os.environ.get(MEMORY_VARIABLE) or _memory_needed(warehouse),
+        MEMORY_VARIABLE: duckdb_memory(warehouse),
         "DBT_PROJECT_DIR": str(PROJECT),
         "DBT_PROFILES_DIR": str(PROJECT),
         "DBT_TARGET_PATH": str(_cache_folder(warehouse) or scratch),
@@ -29,6 +29,10 @@ def dbt_environment(warehouse: Warehouse, scratch: Path) -> dict[str, str]:
         "DBT_USE_COLORS": "false",
         "DBT_WRITE_JSON": "false",
     }
+
+
+def duckdb_memory(warehouse: Warehouse) -> str:
+    return os.environ.get(MEMORY_VARIABLE) or _memory_needed(warehouse)
 
 
 def _memory_needed(warehouse: Warehouse) -> str:

@@ -69,7 +69,7 @@ def test_a_sync_from_the_environment_gives_its_secrets_to_no_file_and_no_child_t
     assert process.returncode == 0, output
     assert user.micros("admob_raw.daily_totals", "date") == sandbox.totals()
     assert (tmp_path / "page.html").exists()
-    [dbt] = [arguments for arguments in children if "dbt" in arguments and " build " in arguments]
+    [dbt] = [arguments for arguments in children if "dbt_process" in arguments]
     assert any("source_admob read" in arguments for arguments in children)
     files.update(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
     for secret in (settings["ADMOB_CLIENT_SECRET"], settings["ADMOB_REFRESH_TOKEN"], HOOK_SECRET, DATABASE_PASSWORD):

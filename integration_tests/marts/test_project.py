@@ -169,7 +169,7 @@ def test_dbt_gets_no_secret_keeps_its_cache_where_it_is_told_and_ends_when_the_s
     env = os.environ | {"TMPDIR": tmp_path, "ADMOB_DBT_CACHE": tmp_path / "cache", "ADMOB_REFRESH_TOKEN": "1//secret"}
     with subprocess.Popen([sys.executable, "-c", script, str(warehouse)], stdout=subprocess.PIPE, env=env) as sync:
         sync.stdout.readline()
-        [dbt] = [child for child in psutil.Process(sync.pid).children() if "build" in child.cmdline()]
+        [dbt] = [child for child in psutil.Process(sync.pid).children() if "dbt_process" in child.cmdline()[-1]]
         dbt.suspend()
         its_environment = dbt.environ()
         sync.kill()
