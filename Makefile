@@ -47,6 +47,7 @@ lint: .envs/dev/.ready
 bench: .envs/dev/.ready
 	$(DEV)/python -m benchmarks.connector
 	$(DEV)/python -m benchmarks.pipeline
+	$(DEV)/python -m benchmarks.commands
 	$(DEV)/python -m benchmarks.explain
 	$(DEV)/python -m benchmarks.explain_speed
 	$(DEV)/python -m benchmarks.trends
