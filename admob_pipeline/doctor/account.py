@@ -38,7 +38,7 @@ def _check_assumptions(reader: AccountReader, survey: streams.Survey) -> list[Fi
     checks["yesterday's rows"] = sums.check_yesterday(reader)
     for name in sums.OPTIONAL_DIMENSIONS:
         checks[f"earnings by {name}"] = sums.check_optional_dimension(reader, name, survey.day)
-    checks["AD_LOAD_LATENCY"] = _read_load_time(reader, survey.day)
+    checks["AD_LOAD_LATENCY"] = _check_load_time(reader, survey.day)
     checks["how far back reports go"] = history.check_history(reader)
     checks["future days"] = history.check_future_days(reader)
     checks["very old days"] = history.check_very_old_days(reader)
@@ -55,11 +55,11 @@ def _check_assumptions(reader: AccountReader, survey: streams.Survey) -> list[Fi
     return findings
 
 
-def _read_load_time(reader: AccountReader, day: date) -> Iterator[Finding]:
-    """No built-in report has this metric. The reader notes its type and size, as it does for every reply."""
+def _check_load_time(reader: AccountReader, day: date) -> Iterator[Finding]:
+    """No built-in report has this metric, so it needs a request of its own."""
     report = replace(reader.reports["mediation_reports"], metrics=(METRICS["AD_LOAD_LATENCY"],)).by(["AD_SOURCE"])
     reader.ask(Query(report, day, day))
-    yield from ()
+    yield reader.shapes.load_time_unit()
 
 
 def _judge_speed(reader: AccountReader) -> Finding:

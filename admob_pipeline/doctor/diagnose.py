@@ -35,12 +35,7 @@ def diagnose(config_path: Path) -> Diagnosis:
         except Exception as error:  # noqa: BLE001
             findings = {"Logins": [_crash(error)]}
     # Only now have all of the accounts' names been seen.
-    scrubbed = {
-        subject: [
-            replace(finding, quote=scrubber.scrub(finding.quote)) if finding.quote else finding for finding in found
-        ]
-        for subject, found in findings.items()
-    }
+    scrubbed = {subject: [_scrubbed(each, scrubber) for each in found] for subject, found in findings.items()}
     versions = {
         "admob": VERSION,
         "airbyte-cdk": version("airbyte-cdk"),
@@ -79,6 +74,10 @@ def _check_config(path: Path, scrubber: Scrubber) -> dict[str, list[Finding]]:
     with ThreadPool(ACCOUNTS_AT_ONCE) as pool:
         findings.update(zip(subjects.values(), pool.map(check, accounts.values(), chunksize=1), strict=True))
     return findings
+
+
+def _scrubbed(finding: Finding, scrubber: Scrubber) -> Finding:
+    return replace(finding, quote=scrubber.scrub(finding.quote)) if finding.quote else finding
 
 
 def _crash(error: Exception) -> Finding:

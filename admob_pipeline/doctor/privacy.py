@@ -11,10 +11,16 @@ from typing import Any
 from source_admob.config import DIMENSIONS, METRICS, load_manifest
 
 HIDDEN = "[hidden]"
-PUNCTUATION = ".,:;!?()`"
+PUNCTUATION = ".,:;!?()`'\""
 QUOTED = re.compile(r""""[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)""")
-# The only numbers that are shown: an HTTP status, and a login's place in the config.
-PUBLIC_NUMBER = r"\bHTTP [1-5]\d\d\b(?![.,]?\d)|\bLogin \d{1,3}\b(?![.,]?\d)"
+MOST_WORDS_IN_A_NAME = 5
+# The only numbers that are shown.
+PUBLIC_NUMBERS = (
+    r"\bHTTP [1-5]\d\d\b(?![.,]?\d)",
+    r"\bLogin \d{1,3}\b(?![.,]?\d)",
+    r"\bline \d{1,4}, column \d{1,4}\b",
+    r"(?<!\S)\d{1,3}(?:\.\d)? (?:retries|s|seconds|minutes)\b",
+)
 FIELD_NAME = re.compile(r"[a-z][A-Za-z_]{0,49}|[A-Z_]{1,50}")  # As in matchingRowCount or DATA_DELAYED.
 
 
@@ -28,7 +34,7 @@ class Scrubber:
         self._field_names = {*DIMENSIONS, *METRICS, *settings}
         self._public_words = {word.lower() for word in (*words, *self._field_names) if not re.search(r"\d", word)}
         whole_advice = map(re.escape, sorted(advice, key=len, reverse=True))
-        self._public_passage = re.compile(f"({'|'.join([*whole_advice, PUBLIC_NUMBER])})")
+        self._public_passage = re.compile(f"({'|'.join([*whole_advice, *PUBLIC_NUMBERS])})")
         self._names: set[str] = set()
 
     def hide_names(self, names: Iterable[str]) -> None:
@@ -52,11 +58,12 @@ class Scrubber:
         for name in sorted(present, key=len, reverse=True):
             text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", HIDDEN, text, flags=re.IGNORECASE)
         text = QUOTED.sub(self._quoted, text)
-        return re.sub(r"\S+", self._word, text)
+        return re.sub(r"[^\s()]+", self._word, text)
 
     def _quoted(self, match: re.Match[str]) -> str:
+        """A few words in quotes are probably a name. A sentence is one error inside another."""
         inside = match[0][1:-1]
-        return inside if inside in self._field_names else HIDDEN
+        return match[0] if inside in self._field_names or len(inside.split()) > MOST_WORDS_IN_A_NAME else HIDDEN
 
     def _word(self, match: re.Match[str]) -> str:
         word = match[0].strip(PUNCTUATION)

@@ -49,7 +49,7 @@ class Reading:
         return earnings
 
     def days_with_revenue(self) -> list[date]:
-        return sorted(+self.earnings_by_day())
+        return sorted(day for day, earnings in self.earnings_by_day().items() if earnings > 0)
 
 
 class AccountReader:
@@ -88,10 +88,10 @@ class AccountReader:
             reply = self._probe.ask(self._account, query)
         self.seconds.append(reply.seconds)
         self.shapes.see_reply(query.report, reply.body)
-        records = iter(reply.records)
-        first_record = list(islice(records, 1))
-        rows = self._rows(query, chain(first_record, records))
-        return Reading(query, rows, reply.is_cut, reply.seconds, len(msgspec.json.encode(first_record)))
+        records = iter(reply.records)  # All of them at once could take hundreds of megabytes.
+        sample = list(islice(records, 1))
+        rows = self._rows(query, chain(sample, records))
+        return Reading(query, rows, reply.is_cut, reply.seconds, bytes_per_record=len(msgspec.json.encode(sample)))
 
     def ask_once(self, query: Query) -> Reading:
         """For a small report that several checks need."""

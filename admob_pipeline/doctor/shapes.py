@@ -81,7 +81,6 @@ class Shapes:
     def findings(self) -> Iterator[Finding]:
         yield self._types()
         yield from map(self._price_unit, PRICES)
-        yield self._load_time_unit()
         yield self._unknown_fields()
         for kind, description in list(self._warnings.items())[:MOST_NAMED]:
             name, is_known = self._scrubber.field_name(kind), kind in WARNING_TYPES
@@ -134,7 +133,7 @@ class Shapes:
         text = f"{metric} is read as {factor:.2g} times what its rows' money implies. Don't use it, and report this."
         return Finding("unit", Verdict.NOTE, text, figures)
 
-    def _load_time_unit(self) -> Finding:
+    def load_time_unit(self) -> Finding:
         figures: dict[str, Any] = {"metric": "AD_LOAD_LATENCY"}
         if not self._load_seconds:
             return Finding("unit", Verdict.UNKNOWN, "No row had AD_LOAD_LATENCY.", figures)

@@ -19,6 +19,7 @@ CAMPAIGN_DAYS = 30  # Campaigns come and go, so one day would often have no rows
 ROWS_A_REQUEST = 50_000
 ROWS_LOADED_A_SECOND = 40_000
 SECONDS_FOR_THE_MARTS = 20
+FEWEST_ROWS_TIMED = 5_000  # A smaller reply's time is mostly chance, which mustn't be multiplied up.
 
 
 @dataclass
@@ -31,7 +32,6 @@ class Survey:
 
 
 def survey_streams(reader: AccountReader) -> Survey:
-    """The lists come first, so that the names in them are known before any report's error is quoted."""
     survey = Survey(reader.today - timedelta(YOUNG_DAYS))
     for stream in LIST_ITEMS:
         try:
@@ -42,7 +42,7 @@ def survey_streams(reader: AccountReader) -> Survey:
     try:
         survey.day = _choose_day(reader)
     except (AdmobError, StoppedError) as error:
-        survey.failures["daily totals by date"] = error
+        survey.failures["the mediation report by date"] = error
     for stream, report in reader.reports.items():
         first_day = survey.day - timedelta(CAMPAIGN_DAYS - 1) if report.is_campaign else survey.day
         try:
@@ -59,18 +59,16 @@ def describe_access(reader: AccountReader, survey: Survey) -> Iterator[Finding]:
     if survey.rows_a_day:
         rows = {_public_name(reader, stream): count for stream, count in survey.rows_a_day.items()}
         sizes = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
-        yield Finding("reports", Verdict.OK, f"It can read these reports, with so many rows a day: {sizes}.", rows)
+        yield Finding("reports", Verdict.OK, f"It can read these reports (rows a day): {sizes}.", rows)
     streams_by_cause = defaultdict(list)
     for stream, error in survey.failures.items():
         streams_by_cause[str(error), isinstance(error, IgnoredError)].append(_public_name(reader, stream))
     for (cause, is_ignored), streams in streams_by_cause.items():
         if is_ignored:
-            text = f"AdMob refuses {', '.join(streams)}. A sync only warns of that."
-            yield Finding("refused", Verdict.NOTE, text, {"streams": streams}, cause)
+            verdict, text = Verdict.NOTE, f"AdMob refuses {', '.join(streams)}. A sync only warns of that."
         else:
-            yield Finding(
-                "refused", Verdict.PROBLEM, f"It can't read {', '.join(streams)}.", {"streams": streams}, cause
-            )
+            verdict, text = Verdict.PROBLEM, f"It can't read {', '.join(streams)}."
+        yield Finding("refused", verdict, text, {"streams": streams}, cause)
 
 
 def estimate_first_sync(reader: AccountReader, survey: Survey) -> Iterator[Finding]:
@@ -83,8 +81,8 @@ def estimate_first_sync(reader: AccountReader, survey: Survey) -> Iterator[Findi
     rows, size, seconds = 0, 0, float(SECONDS_FOR_THE_MARTS)
     for stream in reader.suggested_reports:
         reading, stream_rows = survey.readings[stream], survey.rows_a_day[stream] * days
-        # Even the quickest report took `wait`. A reply's further time goes with its rows, if it has enough to tell.
-        seconds_a_row = (reading.seconds - wait) / max(len(reading.rows), ROWS_A_REQUEST / 10)
+        # Even the quickest report took `wait`. The rest of a reply's time is put down to its rows.
+        seconds_a_row = (reading.seconds - wait) / max(len(reading.rows), FEWEST_ROWS_TIMED)
         requests = 1 + ceil(stream_rows / ROWS_A_REQUEST)
         seconds += requests * wait + stream_rows * (seconds_a_row + 1 / ROWS_LOADED_A_SECOND)
         rows += stream_rows
@@ -94,9 +92,8 @@ def estimate_first_sync(reader: AccountReader, survey: Survey) -> Iterator[Findi
         f"A first `admob sync` reads {counted(days, 'day')}: about {counted(rows, 'row')}, which are {megabytes:,} MB "
         f"as JSON, in roughly {counted(minutes, 'minute')}."
     )
-    yield Finding(
-        "first_sync", Verdict.OK, text, {"days": days, "rows": rows, "megabytes": megabytes, "minutes": minutes}
-    )
+    figures = {"days": days, "rows": rows, "megabytes": megabytes, "minutes": minutes}
+    yield Finding("first_sync", Verdict.OK, text, figures)
 
 
 def custom_names(reader: AccountReader) -> list[str]:

@@ -35,6 +35,7 @@ def private_words(draw):
         f"{made_up(draw, 8)}@{made_up(draw, 6)}.com",
         f"com.{made_up(draw, 7)}.{made_up(draw, 7)}",
         f"https://console.cloud.google.com/apis?project={made_up(draw, 12, string.digits)}",
+        '"Internal Data"',
         f"projects/{made_up(draw, 10)}",
         f"ya29.{made_up(draw, 40, string.ascii_letters)}",
         f"${draw.randrange(1_000, 999_999):,}.{draw.randrange(10, 99)}",

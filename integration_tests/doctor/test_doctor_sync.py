@@ -1,6 +1,7 @@
 """Will a sync work? Each side of what `admob doctor` checks of logins, access, the clock and size."""
 
 import json
+import socket
 import subprocess
 from datetime import UTC, datetime, timedelta
 
@@ -80,6 +81,15 @@ def test_each_problem_comes_with_the_connectors_fix(doctor, sandbox, settings, f
 
     assert result.exit_code == 1
     assert any(fix in each["quote"] for each in result.findings if each["verdict"] == "problem"), result.printed
+
+
+def test_a_failed_connection_keeps_its_cause(doctor, sandbox):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        result = doctor(sandbox.config(token_url=f"http://127.0.0.1:{not_listening.getsockname()[1]}/token"))
+    assert result.exit_code == 1
+    assert "Connection refused" in result.one("token")["quote"]
+    assert "127.0.0.1" not in result.printed
 
 
 def test_a_narrow_scope_and_a_short_lifetime_are_named(doctor):
