@@ -23,6 +23,7 @@ WEEKLY_RHYTHM = (0.93, 0.91, 0.93, 0.96, 1.03, 1.15, 1.12)  # from Monday
 SHARE_OF_TODAY = 0.4
 SHARE_IN_INCIDENT = 0.08
 CACHED_FACTS = 1_000_000
+MOST_CACHED_DAYS = 400
 NOISE_OFFSETS = 5000
 
 
@@ -35,7 +36,8 @@ class Table:
         self._measure = measure
         random = Random(key)
         self._noise = [random.random() for _ in range(len(slots) + NOISE_OFFSETS)]
-        self.columns = lru_cache(maxsize=max(1, min(400, CACHED_FACTS // (len(slots) + 1))))(self._columns)
+        cached_days = max(1, min(MOST_CACHED_DAYS, CACHED_FACTS // (len(slots) + 1)))
+        self.columns = lru_cache(cached_days)(self._columns)
 
     def _columns(
         self,
@@ -44,19 +46,23 @@ class Table:
         has_incident: bool,
         restatements: Restatements,
         hidden_apps: frozenset[int],
-        is_noisy: bool = False,
-        planted: tuple[Incident, ...] = (),
+        is_noisy: bool,
+        planted: tuple[Incident, ...],
     ) -> Columns:
         random, slots = Random(f"{self._key}/{day}"), self.slots
 
         def noise() -> list[float]:
+            """A number from 0 to 1 for each slot. Slicing one list is far quicker than drawing them."""
             offset = random.randrange(NOISE_OFFSETS)
             return self._noise[offset : offset + len(slots)]
 
         level = share * WEEKLY_RHYTHM[day.weekday()] * random.uniform(0.97, 1.03)
         volumes = [slot.volume * level * (0.9 + 0.2 * luck) for slot, luck in zip(slots, noise(), strict=True)]
         if has_incident:
-            volumes = [v * (1 if slot.app_rank else SHARE_IN_INCIDENT) for slot, v in zip(slots, volumes, strict=True)]
+            volumes = [
+                volume * SHARE_IN_INCIDENT if slot.app_rank == 0 else volume
+                for slot, volume in zip(slots, volumes, strict=True)
+            ]
         if is_noisy or planted:
             of_volume, of_price = factors(slots, self._key, day, is_noisy, planted)
             columns = self._measure(slots, list(map(mul, volumes, of_volume)), noise)
@@ -151,11 +157,16 @@ class Studio:
         return self._ads
 
     def columns(self, report: str, day: date) -> Columns:
-        share = SHARE_OF_TODAY if day == self.today() else 1.0
-        restatements = self.restatements.get(day, ())
-        has_incident = day in self.incident_days
-        swings = () if report == "campaign" else (self.account.is_noisy, self.planted.get(day, ()))
-        return self.table(report).columns(day, share, has_incident, restatements, self.hidden_apps, *swings)
+        is_ads = report != "campaign"
+        return self.table(report).columns(
+            day,
+            share=SHARE_OF_TODAY if day == self.today() else 1.0,
+            has_incident=day in self.incident_days,
+            restatements=self.restatements.get(day, ()),
+            hidden_apps=self.hidden_apps,
+            is_noisy=is_ads and self.account.is_noisy,
+            planted=self.planted.get(day, ()) if is_ads else (),
+        )
 
     def _new_ad_table(self) -> Table:
         return Table(ad_slots(self.account, self.units, Random(self._key)), f"{self._key}/ads", _measure_ads)

@@ -82,9 +82,10 @@ def faulty_reply(fault: Fault, request: Request, answer: Answer, seconds: float)
 
 def _damaged(fault: Fault, request: Request, reply: Reply) -> Reply:
     body = b"".join(reply.chunks)
-    if fault in (Fault.CUT_JSON, Fault.DROPPED_CONNECTION):
-        ending = "drop" if fault is Fault.DROPPED_CONNECTION else "complete"
-        return replace(reply, chunks=[body[: len(body) // 2]], ending=ending)
+    if fault is Fault.CUT_JSON:
+        return replace(reply, chunks=[body[: len(body) // 2]])
+    if fault is Fault.DROPPED_CONNECTION:
+        return replace(reply, chunks=[body[: len(body) // 2]], ending="drop")
     if reply.status != 200:
         return replace(reply, chunks=[body])
     error = ApiError(500, "Internal error encountered.").body

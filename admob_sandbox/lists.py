@@ -29,7 +29,9 @@ def page(request: Request, key: str, resources: list[Resource]) -> Resource:
         raise ApiError(400, "Invalid page token.")
     end = start + min(int(size) or DEFAULT_PAGE_SIZE, LARGEST_PAGE_SIZE)
     reply: Resource = {key: resources[start:end]} if resources else {}
-    return reply | {"nextPageToken": f"{mark}{end}"} if end < len(resources) else reply
+    if end < len(resources):
+        reply["nextPageToken"] = f"{mark}{end}"
+    return reply
 
 
 def publisher_account(account: Account) -> Resource:
@@ -79,7 +81,9 @@ def ad_sources(studio: Studio, request: Request) -> Iterator[Resource]:
 
 def adapters(studio: Studio, request: Request) -> Iterator[Resource]:
     source = _parent(request, {_source_name(studio, source): source for source in AD_SOURCES})
-    for platform in ("ANDROID", "IOS") if source in THIRD_PARTIES else ():
+    if source not in THIRD_PARTIES:
+        return
+    for platform in ("ANDROID", "IOS"):
         adapter_id = _adapter_id(source, platform)
         setting = {"adapterConfigMetadataId": f"{adapter_id}1", "adapterConfigMetadataLabel": "Placement ID"}
         yield {

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -65,7 +65,8 @@ class Reply:
     status: int
     chunks: Iterable[bytes]
     headers: Mapping[str, str] = field(default_factory=dict)
-    ending: str = "complete"  # or: drop, the connection after the chunks; trickle, spaces after them; hang, before them
+    # After the chunks, "drop" closes the connection and "trickle" sends endless spaces. "hang" sends nothing.
+    ending: Literal["complete", "drop", "trickle", "hang"] = "complete"
 
 
 class ApiError(Exception):
@@ -87,6 +88,15 @@ class ApiError(Exception):
 
 def indented(value: Any) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=2)
+
+
+def as_chunks(body: Any) -> Iterable[bytes]:
+    """Text, bytes and an iterator of bytes as they are, and anything else as JSON."""
+    if isinstance(body, Iterator):
+        return body
+    if isinstance(body, str):
+        return [body.encode()]
+    return [body if isinstance(body, bytes) else indented(body)]
 
 
 def json_reply(value: Any, status: int = 200) -> Reply:

@@ -17,7 +17,10 @@ from admob_sandbox.market import ADMOB_NETWORK
 from admob_sandbox.report_spec import SortCondition, Spec
 from admob_sandbox.report_values import DimensionValue, Row, metric_values, value_maps
 
-Sums = tuple[Any, ...]  # a period, a group's number, and a sum for each column, of which `present` is the first
+# One row before it is spelt out: its period, its group's number, then a sum for each column, `present` first.
+# It is a plain tuple because a large report makes 100,000 of them.
+Sums = tuple[Any, ...]
+PERIOD, GROUP, PRESENT = 0, 1, 2
 
 FIRST_DAY_OF_SERVING_RESTRICTION = date(2021, 3, 13)
 
@@ -111,7 +114,8 @@ class Query:
                 sums[column] = list(map(add, sums[column], of_day)) if column in sums else of_day
         if (target := self._spec.localization_settings.currency_code) and "micros" in sums:
             sums["micros"] = [convert(micros, self._studio.account.currency_code, target) for micros in sums["micros"]]
-        return [row for row in zip(repeat(period), range(len(self._groups)), *sums.values()) if row[2]]
+        rows = zip(repeat(period), range(len(self._groups)), *sums.values())
+        return [row for row in rows if row[PRESENT]]
 
     def _share_kept(self, day: date) -> float:
         if self._report == "campaign":
@@ -119,13 +123,21 @@ class Query:
         return self._studio.gaps.share_kept(self._dimensions, day, self._studio.today())
 
     def _rows(self, found: list[Sums]) -> Iterator[Row]:
-        def column(name: str) -> Iterator[int]:
-            return map(itemgetter(2 + self._columns.index(name)), found)
+        """Works a column at a time, which is faster than a row at a time."""
 
-        slots, value = [self._slots[self._groups[sums[1]][0]] for sums in found], cache(DimensionValue)
-        dimensions = {self._period: map(value, map(itemgetter(0), found))} if self._period else {}
-        for name, paths in self._dimensions.items():
-            dimensions[name] = map(value, *(map(attrgetter(path), slots) for path in paths if path))
+        def column(name: str) -> Iterator[int]:
+            return map(itemgetter(PRESENT + self._columns.index(name)), found)
+
+        # A group's slots agree in every dimension of the report, so its first stands for all.
+        slots = [self._slots[self._groups[sums[GROUP]][0]] for sums in found]
+        cell = cache(DimensionValue)
+        dimensions = {}
+        if self._period:
+            dimensions[self._period] = map(cell, map(itemgetter(PERIOD), found))
+        for name, dimension in self._dimensions.items():
+            values = map(attrgetter(dimension.value), slots)
+            labels = map(attrgetter(dimension.label), slots) if dimension.label else repeat(None)
+            dimensions[name] = map(cell, values, labels)
         metrics = {
             name: metric_values(metric, column(metric.column), column(metric.per or "present"))
             for name, metric in self._metrics.items()

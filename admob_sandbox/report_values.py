@@ -33,16 +33,20 @@ def metric_values(metric: Metric, sums: Iterable[int], divisors: Iterable[int]) 
     """None where the metric is left out."""
     if metric.per is None:
         if metric.key == "microsValue":
-            return (MetricValue(None, str(micros)) for micros in sums)
+            return (MetricValue(micros_value=str(micros)) for micros in sums)
         return map(MetricValue, map(str, sums))
     scale, pairs = metric.scale, zip(sums, divisors, strict=True)
     ratios = (amount * scale / divisor if divisor else metric.of_nothing for amount, divisor in pairs)
     if metric.key == "microsValue":
-        return (None if ratio is None else MetricValue(None, str(round(ratio))) for ratio in ratios)
+        return (None if ratio is None else MetricValue(micros_value=str(round(ratio))) for ratio in ratios)
     if metric.key == "integerValue":
-        return (None if ratio is None else MetricValue(str(round(ratio))) for ratio in ratios)
-    # A whole double is written as a JSON integer.
-    return (None if ratio is None else MetricValue(None, None, ratio if ratio % 1 else int(ratio)) for ratio in ratios)
+        return (None if ratio is None else MetricValue(integer_value=str(round(ratio))) for ratio in ratios)
+    return (None if ratio is None else _double(ratio) for ratio in ratios)
+
+
+def _double(number: float) -> MetricValue:
+    """A whole double is written as a JSON integer."""
+    return MetricValue(double_value=number if number % 1 else int(number))
 
 
 def value_maps(columns: Mapping[str, Iterable[Any]]) -> Iterator[Any]:

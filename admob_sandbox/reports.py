@@ -37,7 +37,7 @@ class Reports:
         order = next(self._times_asked[repr((request.path, spec))]) if self._shuffle else 0
         if self._cache is None or self.editor:
             return Reply(200, self._render(studio, request, spec, order))
-        order %= 2
+        order %= 2  # The cache keeps only two orders.
         key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order, self.is_delayed, self._behaviour))
         path = self._cache / f"{hashlib.sha256(key.encode()).hexdigest()}.reply"
         if not path.exists():
@@ -64,7 +64,9 @@ class Reports:
 def _header(studio: Studio, spec: Spec) -> dict[str, Any]:
     settings = {"currencyCode": studio.account.currency_code} | msgspec.to_builtins(spec.localization_settings)
     header = {"dateRange": spec.date_range, "localizationSettings": settings}
-    return header | {"reportingTimeZone": spec.time_zone} if spec.time_zone else header
+    if spec.time_zone:
+        header["reportingTimeZone"] = spec.time_zone
+    return header
 
 
 def _footer(studio: Studio, spec: Spec, rows: int, is_delayed: bool) -> dict[str, Any]:

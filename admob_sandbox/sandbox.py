@@ -1,7 +1,6 @@
 """The sandbox as tests and the demo drive it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -14,7 +13,7 @@ from admob_sandbox.facts import Studio
 from admob_sandbox.faults import Condition, Fault, Injection, Injections, faulty_reply
 from admob_sandbox.fields import REPORTS
 from admob_sandbox.latency import Latency, Workload
-from admob_sandbox.messages import Reply, Request, indented
+from admob_sandbox.messages import Reply, Request, as_chunks
 from admob_sandbox.oauth import READONLY_SCOPE, OAuth
 from admob_sandbox.report_spec import MOST_ROWS
 from admob_sandbox.reports import Reports, RowEditor
@@ -62,7 +61,8 @@ class Sandbox:
         self._behaviour = Behaviour()
         self._reports = Reports(row_cap, reply_cache, shuffle, self._behaviour)
         self._api = Api(self._oauth, self._reports, self._studios, self._behaviour)
-        self._injections, self._moments = Injections(), Injections()
+        self._injections = Injections()
+        self._actions = Injections()  # Those of `before`, which `clear_faults` leaves.
         for account in accounts or [Account()]:
             self.add_account(account)
         self.sign_in_as(self.accounts[0].publisher_id)
@@ -234,7 +234,7 @@ class Sandbox:
             action()
             return self._reply(request)
 
-        self._moments.add(Injection(act, 1, when))
+        self._actions.add(Injection(act, 1, when))
 
     # Logins
 
@@ -323,7 +323,10 @@ class Sandbox:
                 self._oauth.expire(request.access_token)
             return faulty_reply(fault, request, self._api.answer, seconds)
 
-        self._injections.add(Injection(answer, times, lambda r: fault.can_strike(r) and (when is None or when(r))))
+        def matches(request: Request) -> object:
+            return fault.can_strike(request) and (when is None or when(request))
+
+        self._injections.add(Injection(answer, times, matches))
 
     def respond(
         self,
@@ -334,9 +337,7 @@ class Sandbox:
         when: Condition | None = None,
     ) -> None:
         """Injects a canned reply. Text, bytes and an iterator of bytes are sent as they are, anything else as JSON."""
-        if not isinstance(body, Iterator):
-            body = [body.encode() if isinstance(body, str) else body if isinstance(body, bytes) else indented(body)]
-        reply = Reply(status, body, headers or {})
+        reply = Reply(status, as_chunks(body), headers or {})
         self._injections.add(Injection(lambda _: reply, times, when or (lambda _: True)))
 
     def edit_rows(self, function: RowEditor | None) -> None:
@@ -363,8 +364,11 @@ class Sandbox:
         elif login := self._oauth.issued.get(request.access_token):
             request.login = login.refresh_token
         self.requests.append(request)
-        with self._workload.preparing(request, self.latency) if request.kind in REPORTS else nullcontext():
+        if request.kind not in REPORTS:
+            return self._reply(request)
+        with self._workload.preparing(request, self.latency):
             return self._reply(request)
 
     def _reply(self, request: Request) -> Reply:
-        return (self._moments.take(request) or self._injections.take(request) or self._api.answer)(request)
+        answer = self._actions.take(request) or self._injections.take(request) or self._api.answer
+        return answer(request)

@@ -66,7 +66,8 @@ class Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = read_request(self.command, self.path, headers, self.rfile.read(int(length)))
         reply = self.server.answer(request)
-        self.close_connection |= reply.ending != "complete"
+        if reply.ending != "complete":
+            self.close_connection = True
         if reply.ending == "hang":
             self.rfile.read()
             return
@@ -81,7 +82,8 @@ class Handler(BaseHTTPRequestHandler):
         given = {name.title(): value for name, value in reply.headers.items()}
         framing = {"Connection": "close"} if "Content-Length" in given else {"Transfer-Encoding": "chunked"}
         now = self.date_time_string(self.server.clock().timestamp())
-        for name, value in ({"Content-Type": "application/json; charset=UTF-8", "Date": now} | framing | given).items():
+        headers = {"Content-Type": "application/json; charset=UTF-8", "Date": now, **framing, **given}
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
         if "Content-Length" in given:
