@@ -18,9 +18,15 @@ from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
 
 GOOGLE_ADS_STREAMS = (
-    *("ad_group_ad_legacy", "ad_group_ad", "ad_group", "campaign"),
-    *("keyword_view", "ad_group_criterion", "customer"),
+    "ad_group_ad_legacy",
+    "ad_group_ad",
+    "ad_group",
+    "campaign",
+    "keyword_view",
+    "ad_group_criterion",
+    "customer",
 )
+MOST_DAYS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -39,42 +45,52 @@ class Plan:
 def run_sync(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult:
     """Returns AdMob's load. A failure is raised only when everything else has been done."""
     options = Options(plan.streams, bool(plan.google_ads), plan.drop_percent)
-    with warehouse.lock() as warehouse, recorded_run(warehouse, options) as run:
-        config = plan.config
-        run.sync_frequency_hours = config["sync_frequency_hours"]
-        claim_for_origin(warehouse, config)
-        job = Job(admob_source(config), RAW_SCHEMA, plan.streams, plan.refresh, plan.part_rows)
-        results = [_load(job, warehouse, progress)]
-        run.summary = results[0].summary
-        if plan.google_ads:
-            command, path = plan.google_ads
-            try:
-                source = Source("Google Ads", command, read_config_file(path), expand_home(path))
-                # `--streams` names AdMob's streams, so a refresh of those leaves Google Ads as it is.
-                refresh = plan.refresh and not plan.streams
-                job = Job(source, GOOGLE_ADS_SCHEMA, GOOGLE_ADS_STREAMS, refresh, plan.part_rows, stamped=True)
-                results.append(_load(job, warehouse, progress))
-            except AdmobError as error:
-                results.append(LoadResult([Failure.of(error, "Google Ads")]))
+    with warehouse.lock() as locked, recorded_run(locked, options) as run:
+        run.sync_frequency_hours = plan.config["sync_frequency_hours"]
+        claim_for_origin(locked, plan.config)
+        job = Job(admob_source(plan.config), RAW_SCHEMA, plan.streams, plan.refresh, plan.part_rows)
+        admob = _load(job, locked, progress)
+        run.summary = admob.summary
+        results = [admob, _load_google_ads(plan, locked, progress)]
         failures = [failure for result in results for failure in result.failures]
         if plan.transform and any(result.rows or result.dates for result in results):
-            failures += [Failure(cause, step="marts") for cause in _build_marts(warehouse, progress)]
+            failures += [Failure(cause, step="marts") for cause in _build_marts(locked, progress)]
         if failures:
             raise SyncFailedError(failures)
-    return results[0]
+    return admob
+
+
+def _load_google_ads(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult:
+    """Even a load that can't begin is only a failure in the result, so that AdMob's marts are still built."""
+    if not plan.google_ads:
+        return LoadResult()
+    command, config_path = plan.google_ads
+    # `--streams` names AdMob's streams, so a refresh of those leaves Google Ads as it is.
+    refresh = plan.refresh and not plan.streams
+    try:
+        source = Source("Google Ads", command, read_config_file(config_path), expand_home(config_path))
+        job = Job(source, GOOGLE_ADS_SCHEMA, GOOGLE_ADS_STREAMS, refresh, plan.part_rows, stamped=True)
+        return _load(job, warehouse, progress)
+    except AdmobError as error:
+        return LoadResult([Failure.of(error, "Google Ads")])
 
 
 def _load(job: Job, warehouse: Warehouse, progress: Progress) -> LoadResult:
     title = job.source.title
     progress(f"Reading {title}")
     result = load(replace(job, say=say, progress=lambda news: progress(f"Reading {title}: {news}")), warehouse)
-    said = f"{title}: {result.rows.total() - result.rows[RECEIPTS_TABLE]:,} rows loaded"
-    if len(dates := sorted(result.dates)) > 3:
-        said += f"; new or changed: {len(dates)} days from {dates[0]} to {dates[-1]}"
-    elif result.summary and not result.failures:
-        said += f"; new or changed: {', '.join(dates) or 'no day'}"
-    say(f"{said}.")
+    say(f"{title}: {_what_was_loaded(result)}.")
     return result
+
+
+def _what_was_loaded(result: LoadResult) -> str:
+    rows = f"{result.rows.total() - result.rows[RECEIPTS_TABLE]:,} rows loaded"
+    dates = sorted(result.dates)
+    if len(dates) > MOST_DAYS_NAMED:
+        return f"{rows}; new or changed: {len(dates)} days from {dates[0]} to {dates[-1]}"
+    if result.summary and not result.failures:
+        return f"{rows}; new or changed: {', '.join(dates) or 'no day'}"
+    return rows
 
 
 def _build_marts(warehouse: Warehouse, progress: Progress) -> list[str]:

@@ -98,7 +98,7 @@ class Tools:
 
     def _freshness_of_marts(self) -> Freshness:
         """Refuses a warehouse that a sync has to itself: opening it between two steps could lock that sync out."""
-        if self.warehouse.is_locked() and self.warehouse.read_snapshot():
+        if not self.warehouse.is_readable_during_sync and self.warehouse.is_locked():
             raise AdmobError(f"A sync is writing to {self.warehouse}. Ask again when it has ended, as `status` shows.")
         with self.warehouse.connect(read_only=True) as session:
             return Freshness.of([account.checked_at for account in read_accounts(session)])

@@ -97,7 +97,7 @@ class Stack:
             engine.send_signal(signal.SIGTERM)
         for process in psutil.Process(engine.pid).children(recursive=True):
             with suppress(psutil.Error):  # buildah doesn't pass the signal on.
-                if process.cmdline()[-len(arguments) :] == arguments:
+                if "python" in process.exe() and process.cmdline()[-len(arguments) :] == arguments:
                     process.terminate()
         engine.wait(timeout=60)
 
