@@ -116,7 +116,8 @@ def _anomalies(anomalies: list[Anomaly]) -> Iterator[str]:
     rows = []
     for each in anomalies:
         observed, expected = _with_unit(each.observed, each), _with_unit(each.expected, each)
-        rows.append((each.date_day, each.publisher_id, each.app_name or each.app_id, observed, expected))
+        app = each.app_label or each.app_name or each.app_id
+        rows.append((each.date_day, each.publisher_id, app, observed, expected))
     yield from table(("Day", "Account", "App", "Observed", "Expected"), rows)
 
 

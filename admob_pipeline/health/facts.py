@@ -109,6 +109,8 @@ class Unattributed(Struct):
 
 
 class Anomaly(Struct):
+    """`app_label` is the app's name, with as much more as tells it from its namesakes."""
+
     date_day: date
     publisher_id: str
     app_id: str | None
@@ -117,6 +119,7 @@ class Anomaly(Struct):
     measure: str
     observed: Decimal
     expected: Decimal
+    app_label: str | None = None
 
 
 class Facts(Struct):

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from admob_pipeline.answers.alerts import DEFAULT_DROP_PERCENT, revenue_alerts
+from admob_pipeline.answers.apps import read_apps
 from admob_pipeline.health.facts import (
     GOOGLE_ADS,
     JSON_COLUMNS,
@@ -83,6 +84,7 @@ def read_facts(warehouse: Warehouse, drop_percent: float | None = None) -> Facts
             last_choice = facts.runs[0].options.drop_percent if facts.runs else None
             percent = drop_percent or last_choice or DEFAULT_DROP_PERCENT
             facts.findings = revenue_alerts(session, datetime.now(UTC), percent)
+            _label_apps(facts.anomalies, session)
     return facts
 
 
@@ -167,3 +169,10 @@ def _anomalies(marts: Schema) -> list[Anomaly]:
         f"order by date_day desc, publisher_id, app_id, measure limit {RECENT_ANOMALIES}",
     )
     return [Anomaly(**row) for row in rows]
+
+
+def _label_apps(anomalies: list[Anomaly], session: Session) -> None:
+    apps = read_apps(session) if anomalies else {}
+    for anomaly in anomalies:
+        if anomaly.app_id in apps:
+            anomaly.app_label = apps[anomaly.app_id].label

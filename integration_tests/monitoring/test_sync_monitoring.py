@@ -14,7 +14,7 @@ import pytest
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Fault, Sandbox
 from integration_tests.monitoring.support import HOOK_SECRET, codes, status_json, webhook_server
-from integration_tests.pipeline.running import admob
+from integration_tests.pipeline.running import admob, still_sandbox, sync
 from integration_tests.services import command
 
 QUICK = ("--no-transform", "--streams", "daily_totals")
@@ -167,12 +167,12 @@ def test_a_refused_sync_leaves_no_run_and_no_alert(sandbox, config, destination,
     broken = config.with_name("broken.json")
     broken.write_text("{")
     login = {f"ADMOB_{key.upper()}": value for key, value in sandbox.config().items()}
-    sync = ("sync", "--destination", destination, "--webhook", hook.url)
-    assert admob(*sync, "--config", config, *QUICK).returncode == 0
+    arguments = ("sync", "--destination", destination, "--webhook", hook.url)
+    assert admob(*arguments, "--config", config, *QUICK).returncode == 0
     before = status_json(destination)["runs"]
 
     def assert_refused(options, cause, env=None):
-        done = admob(*sync, *repeat, *options, env=env)
+        done = admob(*arguments, *repeat, *options, env=env)
         assert (done.returncode, cause in done.stderr) == (1, True), done.stderr
 
     assert_refused(("--config", "confg.json"), "There is no config at confg.json", env=login)
@@ -239,3 +239,24 @@ def test_a_digest_with_no_webhook_is_refused_before_the_sync(config, tmp_path):
 
     assert (done.returncode, "ADMOB_WEBHOOK_URL" in done.stderr) == (1, True)
     assert not (tmp_path / "admob.duckdb").exists()
+
+
+def test_status_gives_what_the_detail_lacks_and_tells_namesake_apps_apart(tmp_path, connector_here):
+    destination = tmp_path / "admob.duckdb"
+    with still_sandbox(Account(rows_per_day=40, history_days=45, apps=2)) as sandbox:
+        day = sandbox.today() - timedelta(days=5)
+        sandbox.shorten_detail(0.04, days=[day])
+        assert sync(sandbox.config(), destination).returncode == 0
+    [rows] = Warehouse.parse(destination).query(
+        "select sum(estimated_earnings_micros) as micros from admob_raw.mediation_reports"
+        " where date = %s and app_id is not null",
+        day,
+    )
+
+    health = status_json(destination)
+
+    [found] = [each for each in health["unattributed"] if each["stream"] == "mediation_reports"]
+    assert found["unattributed_micros"] == sandbox.totals()[day,] - rows["micros"] > 0
+    assert (found["days"], found["last_day"]) == (1, str(day))
+    assert "revenue_mismatch" not in codes(health)
+    assert "Pebble Quest (Android)" in [each["app_label"] for each in health["anomalies"]]
