@@ -14,7 +14,7 @@ from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.load.loader import Job, LoadResult, load
 from admob_pipeline.load.origin import claim_for_origin
 from admob_pipeline.load.source import Source, admob_source
-from admob_pipeline.transform import transform
+from admob_pipeline.transform import Dbt
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
 
 GOOGLE_ADS_STREAMS = (
@@ -45,16 +45,18 @@ class Plan:
 def run_sync(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult:
     """Returns AdMob's load. A failure is raised only when everything else has been done."""
     options = Options(plan.streams, bool(plan.google_ads), plan.drop_percent)
-    with warehouse.lock() as locked, recorded_run(locked, options) as run:
+    with warehouse.lock() as locked, recorded_run(locked, options) as run, Dbt(locked) as dbt:
         run.sync_frequency_hours = plan.config["sync_frequency_hours"]
         claim_for_origin(locked, plan.config)
+        if plan.transform:
+            dbt.get_ready()
         job = Job(admob_source(plan.config), RAW_SCHEMA, plan.streams, plan.refresh, plan.part_rows)
         admob = _load(job, locked, progress)
         run.summary = admob.summary
         results = [admob, _load_google_ads(plan, locked, progress)]
         failures = [failure for result in results for failure in result.failures]
         if plan.transform and any(result.rows or result.dates for result in results):
-            failures += [Failure(cause, step="marts") for cause in _build_marts(locked, progress)]
+            failures += [Failure(cause, step="marts") for cause in _build_marts(dbt, progress)]
         if failures:
             raise SyncFailedError(failures)
     return admob
@@ -93,11 +95,11 @@ def _what_was_loaded(result: LoadResult) -> str:
     return rows
 
 
-def _build_marts(warehouse: Warehouse, progress: Progress) -> list[str]:
+def _build_marts(dbt: Dbt, progress: Progress) -> list[str]:
     """Returns what failed."""
     progress("Building and testing the marts")
     try:
-        result = transform(warehouse, progress=progress)
+        result = dbt.build(progress=progress)
     except AdmobError as error:
         return [str(error)]
     say(f"Marts: {result.models} models built, {result.tests} tests passed.")

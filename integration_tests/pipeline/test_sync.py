@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from admob_sandbox import Account, Fault
-from integration_tests.pipeline.running import ago, still_sandbox
-from integration_tests.services import postgres_program
+from integration_tests.pipeline.running import ago, still_sandbox, wait_for
+from integration_tests.services import command, postgres_program
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -120,3 +120,20 @@ def test_a_refresh_recovers_from_a_new_currency_and_a_new_definition_over_all_st
     user.save(sandbox.config(custom_reports=nowhere))
     user.load("by_place", "--refresh")
     assert user.micros("admob_raw.by_place", "date") == {}
+
+
+def test_dbt_gets_ready_during_the_load_without_touching_the_warehouse_and_then_builds(user, sandbox):
+    """As a process, so with the real dbt."""
+    user.save(sandbox.config(initial_sync_days=3, request_timeout_seconds=600))
+    seen = []
+
+    def wait_for_the_parsed_project():
+        wait_for(lambda: list(user.folder.rglob("partial_parse.msgpack")), seconds=500)
+        seen.append(user.warehouse.query("select 1 from information_schema.tables where table_schema = 'admob_marts'"))
+
+    sandbox.before(lambda request: request.kind == "mediation", wait_for_the_parsed_project)
+    user.sync(program=[command("admob")])
+
+    assert seen == [[]]
+    assert_marts(user, sandbox_marts(sandbox, ago(sandbox, 3)))
+    assert list(user.temporary.iterdir()) == []
