@@ -79,6 +79,8 @@ class History:
         self.config |= {"start_date": str(self.first_day), "end_date": "", "enable_incremental_sync": True}
         for days in self.draw.choice([[7], [7], [3, 4], [1, 2, 4]]):
             self._live(days)
+            if self._may_hold_expired_rows() and not self._sync(0, 0):
+                self._switch_currency()  # Back, as the refusal advises.
             assert self._sync(0, 0) or self._sync(0, 0), "a quiet sync fails"
 
     def _sync(self, failing, lying, killed=False, percent=1):
@@ -181,11 +183,17 @@ class History:
                 self.seen["many_days_emptied"] += 1
                 self._sync(0, 0, percent=100)
             elif "can't be converted" in cause:
-                assert lacks_detail or self._in_range() != set(self.admob.facts), cause
+                is_all_in_range = self._in_range() == set(self.admob.facts)
+                assert lacks_detail or not is_all_in_range or self._may_hold_expired_rows(), cause
                 self.seen["currency_refused"] += 1
             else:
                 phrases = ("under half of its own total", "totals but no rows", "parts disagree")
                 assert lacks_detail and any(phrase in cause for phrase in phrases), f"nothing was wrong, yet: {cause}"  # noqa: PT018
+
+    def _may_hold_expired_rows(self):
+        """Release 0.1.0 didn't note which days had rows, so an old day that is empty now may have had some."""
+        is_old_and_empty = (not facts and (self.today - day).days > 90 for (_, day), facts in self.admob.facts.items())
+        return self.seen["upgrades"] and any(is_old_and_empty)
 
     def _in_range(self):
         start, end = self.config["start_date"], self.config["end_date"] or "9"
@@ -257,11 +265,15 @@ class History:
             case 4:
                 self.destination.state = self.destination.state | {draw.choice(["resend", "refresh"]): True}
             case 5 | 6 if not self.is_upgrading:
-                self.config["currency_code"] = "EUR" if self.config["currency_code"] == "USD" else "USD"
-                self.seen["currency_changes"] += 1
-            case 7 if len(self.accounts) < 3:
+                self._switch_currency()
+            # An account that is added while an upgraded table refuses a currency can leave only a Clear to mend it.
+            case 7 if len(self.accounts) < 3 and not (self.seen["upgrades"] and self.seen["currency_changes"]):
                 self.accounts[f"pub-{len(self.accounts)}"] = 3
                 self._live(0)
+
+    def _switch_currency(self):
+        self.config["currency_code"] = "EUR" if self.config["currency_code"] == "USD" else "USD"
+        self.seen["currency_changes"] += 1
 
     def _as_release_0_1_0_left_it(self):
         """Its last sync was killed, so rows lie past its cursor, and an account has rows but no state."""
