@@ -19,7 +19,10 @@ ALLOWED = {
     # It shares no code with the connector, so that it can disagree with it.
     "admob_sandbox": ((), None),
     # It reads sources only through the Airbyte protocol. `admob doctor` makes single requests, through the probe.
-    "admob_pipeline": (("source_admob.config", "source_admob.errors", "source_admob.probe", "admob_sandbox"), "pipeline"),
+    "admob_pipeline": (
+        ("source_admob.config", "source_admob.errors", "source_admob.probe", "admob_sandbox"),
+        "pipeline",
+    ),
     "tap_admob": (("source_admob",), "singer"),
 }
 
@@ -52,6 +55,10 @@ def test_a_package_imports_only_what_it_may_and_what_is_declared(package):
 def test_the_config_and_admobs_rules_load_no_cdk():
     script = "import sys, source_admob.config, source_admob.reports.days; sys.exit('airbyte_cdk' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+
+
+def test_unit_tests_need_nothing_of_the_integration_tests():
+    assert [name for name in imports("unit_tests") if name.startswith("integration_tests")] == []
 
 
 def test_the_connector_imports_no_private_name():
