@@ -11,7 +11,7 @@ from airbyte_cdk.sources.declarative.migrations.state_migration import StateMigr
 from isodate import parse_duration
 
 from source_admob.errors import ConfigError
-from source_admob.reports.limits import KEPT_DAYS
+from source_admob.reports.calendar import KEPT_DAYS
 from source_admob.sync import Sync
 
 

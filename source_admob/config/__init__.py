@@ -6,8 +6,8 @@ from source_admob.config.files import MAX_STATE_FILE_BYTES, read_config, read_js
 from source_admob.config.manifest import load_manifest
 from source_admob.config.secrets import CREDENTIALS, hide, hide_credentials, mask
 from source_admob.errors import AdmobError, ConfigError
+from source_admob.reports.calendar import KEPT_DAYS
 from source_admob.reports.fields import DIMENSIONS, METRICS
-from source_admob.reports.limits import KEPT_DAYS
 
 __all__ = [
     "CREDENTIALS",

@@ -11,7 +11,7 @@ from source_admob.config.coercion import coerce
 from source_admob.config.manifest import load_manifest, stream_names
 from source_admob.config.secrets import CREDENTIALS, hide_credentials
 from source_admob.errors import ConfigError
-from source_admob.reports.limits import KEPT_DAYS
+from source_admob.reports.calendar import KEPT_DAYS
 
 PUBLISHER_ID = re.compile(r"(?:accounts/)?(?:(?:ca-app-|ca-)?pub-|(?=\d{16}$))(\d+)(?:[~/]\d+)?", re.ASCII)
 # Narrower than any URL parser, so that no two parsers can disagree about the host.

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 DAY = timedelta(days=1)
+KEPT_DAYS = 2555  # AdMob keeps reports for seven years.
 MOST_RUNS_NAMED = 8
 
 

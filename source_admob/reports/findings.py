@@ -8,10 +8,11 @@ from datetime import date
 from source_admob.errors import AdmobError, ConfigError, IgnoredError
 from source_admob.reports.advice import ACCEPT_ANYTHING, START_AFRESH
 from source_admob.reports.ledger import Day, Status
-from source_admob.reports.limits import MOST_EMPTIED_DAYS
 from source_admob.reports.places import Reading
 from source_admob.reports.verdicts import Judge, Verdict
 from source_admob.summary import AccountSummary
+
+MOST_EMPTIED_DAYS = 7  # More stored days than this coming back empty are likelier a fault than a withdrawal.
 
 
 class Findings:

@@ -7,9 +7,8 @@ from typing import Any
 
 from source_admob.errors import ConfigError
 from source_admob.reports.advice import START_AFRESH
-from source_admob.reports.calendar import DAY, span
+from source_admob.reports.calendar import DAY, KEPT_DAYS, span
 from source_admob.reports.ledger import AccountLedger
-from source_admob.reports.limits import KEPT_DAYS
 from source_admob.summary import AccountSummary
 
 YOUNG_DAYS = 3  # A day's figures are still arriving for this long. After that it is settled.
