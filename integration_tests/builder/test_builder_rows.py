@@ -24,7 +24,15 @@ from integration_tests.builder.edition import (
 from integration_tests.connector.harness import Connector, reports, revenue
 
 NAMES = ["1e3", "None", 'O\'Neil "[1]" \\ {{ config }}\n', "猫 🐈 <&>", " 2048 "]
-ONLY_IN_MAIN = {"day_row_number", "day_row_count", "dimension_key", "_ab_cdc_deleted_at", "validation_error", "raw_row"}
+ONLY_IN_MAIN = {
+    "day_row_number",
+    "day_row_count",
+    "dimension_key",
+    "is_remainder",
+    "_ab_cdc_deleted_at",
+    "validation_error",
+    "raw_row",
+}
 ODD_CELLS = [
     ("IMPRESSION_RPM", {"doubleValue": 1.0000005}),
     ("IMPRESSION_RPM", {"doubleValue": 2.5e-06}),
