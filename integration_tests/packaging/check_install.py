@@ -34,6 +34,12 @@ PRIVATE_FILES = (
     "admob_pipeline/dbt/logs/dbt.log",
 )
 PRIVATE_TEXT = uuid.uuid4().hex.encode()
+TAP_THAT_NOTES_ITS_WAITS = """
+import time
+time.sleep = lambda seconds: print(seconds, file=open("waits", "a"))
+from tap_admob.__main__ import main
+main()
+"""
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -159,6 +165,15 @@ def test_the_tap_reads_with_the_singer_extra(wheel, sandbox, tmp_path, tmp_path_
     records = [message for message in map(json.loads, output.splitlines()) if message["type"] == "RECORD"]
     micros = [record["record"]["estimated_earnings_micros"] for record in records if record["stream"] == "daily_totals"]
     assert sum(micros) == sum(sandbox.totals().values())
+
+
+def test_retries_wait_when_the_sdks_backoff_has_overwritten_the_cdks(wheel, sandbox, tmp_path, tmp_path_factory):
+    """Two packages install the module `backoff`, and whichever comes last stays."""
+    environment = install(tmp_path_factory.mktemp("environment"), f"{wheel}[singer]")
+    run(UV, "pip", "install", "--python", environment, "--reinstall-package", "python-backoff", f"{wheel}[singer]")
+    sandbox.respond(503, "", {"Retry-After": "600"})
+    run(environment / "bin/python", "-c", TAP_THAT_NOTES_ITS_WAITS, "--config", "config.json", cwd=tmp_path)
+    assert "601.0" in (tmp_path / "waits").read_text().split()  # The CDK adds a second.
 
 
 def test_the_demo_works_with_the_pipeline_extra_and_writes_nothing_into_the_packages(wheel, tmp_path, tmp_path_factory):
