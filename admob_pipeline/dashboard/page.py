@@ -16,6 +16,7 @@ from admob_pipeline.health.facts import Run
 from admob_pipeline.health.rules import FAILURE_ALERTS
 
 ASSETS = Path(__file__).with_name("assets")
+STYLES = ("page", "cards", "tables", "widths", "print")  # Each overrides those before it.
 
 
 def render(marts: dict[str, Any], health: Health) -> str:
@@ -25,7 +26,7 @@ def render(marts: dict[str, Any], health: Health) -> str:
         # Base64 has no `<`, so no name can end the element that holds it.
         data=base64.b64encode(gzip.compress(data, compresslevel=4)).decode(),
         nonce=secrets.token_urlsafe(),
-        style=_asset("page.css"),
+        style="".join(_asset(f"styles/{name}.css") for name in STYLES),
         licences=_asset("vendor/LICENSE.txt"),
         chart_library=_asset("vendor/chart.umd.min.js"),
         import_map=import_map(ASSETS / "scripts"),

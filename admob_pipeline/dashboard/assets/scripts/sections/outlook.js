@@ -12,8 +12,13 @@ import { dayText, MONTH, rangeText } from "../parts/format.js";
 import { showTable } from "../parts/table.js";
 
 function monthNotes(month) {
-  const range = "The month should end between Low and High four times out of five.";
-  return [`${month.text}.`, month.forecast === null ? "A forecast needs two weeks of history." : range];
+  const notes = [`${month.text}.`];
+  if (month.forecast === null) {
+    notes.push("A forecast needs two weeks of history.");
+  } else if (month.low !== month.high) {
+    notes.push("The month should end between Low and High four times out of five.");
+  }
+  return notes;
 }
 
 function showMonth(view) {
