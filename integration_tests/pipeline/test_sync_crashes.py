@@ -54,9 +54,15 @@ def sandbox():
         yield sandbox
 
 
-def test_kills_at_random_points_leave_whole_days_that_match_their_receipts(user, sandbox):
-    for number in (2, 3, 4):  # Each account's days are then one part.
-        sandbox.add_account(Account(f"pub-{number}", rows_per_day=5, history_days=5))
+@pytest.fixture
+def four_accounts():
+    """Each has so many rows that the connector sends its days with a state of their own, which makes them a part."""
+    with still_sandbox(*(Account(f"pub-{number}", rows_per_day=100, history_days=5) for number in range(4))) as sandbox:
+        yield sandbox
+
+
+def test_kills_at_random_points_leave_whole_days_that_match_their_receipts(user, four_accounts):
+    sandbox = four_accounts
     accounts = [account.publisher_id for account in sandbox.accounts]
 
     def truth():

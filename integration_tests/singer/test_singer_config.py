@@ -14,7 +14,8 @@ def test_about_lists_the_connectors_settings_and_marks_secrets(tap):
     about = json.loads(tap("--about", "--format=json", config=None).stdout)
 
     settings = about["settings"]["properties"]
-    assert list(settings) == list(load_manifest()["spec"]["connection_specification"]["properties"])
+    in_the_spec = load_manifest()["spec"]["connection_specification"]["properties"]
+    assert list(settings) == [name for name in in_the_spec if name != "tables"]  # Only `admob sync` sets that.
     secrets = {name for name, setting in settings.items() if setting.get("secret")}
     assert secrets == {"client_id", "client_secret", "refresh_token", "more_refresh_tokens", "additional_credentials"}
     assert about["capabilities"] == ["catalog", "state", "discover", "about"]

@@ -59,7 +59,7 @@ models:
       - {name: relative_change, description: "Observed less expected, over expected: -1 if it vanished."}
 
 unit_tests:
-  - name: a_norm_is_the_median_of_the_finished_weekdays_in_the_same_currency
+  - name: a_norm_is_the_median_of_finished_weekdays_in_its_currency
     model: admob__norms
     overrides: {macros: {is_incremental: false}}
     given:
@@ -105,7 +105,7 @@ unit_tests:
         app,2025-03-29,4,50,15
         app,2025-04-12,0,7000,
 
-  - name: an_anomaly_is_far_from_the_norm_and_the_earlier_weeks_whatever_is_unattributed
+  - name: an_anomaly_is_far_from_the_norm_whatever_is_unattributed
     model: admob__anomalies
     given:
       - input: ref('admob__norms')
