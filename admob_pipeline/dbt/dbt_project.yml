@@ -19,6 +19,7 @@ models:
     # BigQuery has no append, and its merge without a key is one.
     +incremental_strategy: "{{ 'merge' if target.type == 'bigquery' else 'append' }}"
     +on_schema_change: sync_all_columns
+    +pre-hook: "{{ admob.join_by_hashing() }}"
     +post-hook: "{{ admob.analyze_table() }}"
     +schema: admob_staging
     marts:

@@ -147,6 +147,17 @@ def test_seven_years_of_25_accounts_build_with_default_settings(tmp_path):
     assert close["micros"] == 25 * DAYS * ROWS_A_DAY * MICROS_A_ROW
 
 
+def test_seven_years_build_on_postgres_and_build_again(postgres_url):
+    """With the joins that Postgres would choose by itself, this takes hours."""
+    warehouse = Warehouse.parse(postgres_url)
+    store_long_history(warehouse, accounts=2)
+
+    assert transform(warehouse).failures == transform(warehouse).failures == []
+
+    [norms] = warehouse.query("select count(*) as days from admob_marts.admob__norms where level = 'account'")
+    assert norms["days"] == 2 * DAYS
+
+
 def test_a_lack_of_memory_names_the_setting(tmp_path, monkeypatch):
     warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
     store_long_history(warehouse, accounts=5)

@@ -14,10 +14,17 @@
     {%- endif -%}
 {%- endmacro %}
 
-{#
-    A post-hook. Without statistics Postgres takes a new table for a row or two, and joins it by nested loops.
-    A tenth of its usual sample is enough to prevent that.
-#}
+{# A post-hook. Without statistics Postgres takes a new table for a row or two. A tenth of its usual sample will do. #}
 {% macro analyze_table() -%}
     {% if target.type == 'postgres' %}set local default_statistics_target = 10; analyze {{ this }}{% endif %}
+{%- endmacro %}
+
+{#
+    A pre-hook. Postgres has no statistics for a query's own steps, and often takes one for a row or two. Other joins
+    than by hashing then take time with the square of the days. Its compiler would cost more than it saves.
+#}
+{% macro join_by_hashing() -%}
+    {% if target.type == 'postgres' -%}
+        set local enable_nestloop = off; set local enable_mergejoin = off; set local jit = off
+    {%- endif %}
 {%- endmacro %}

@@ -4,6 +4,7 @@
 {%- set first_built = first_outdated_norm() %}
 {%- set first_needed = add_days(first_built, -28) %}
 {%- set counts = ['impressions', 'clicks', 'ad_requests', 'matched_requests'] %}
+{%- set over_the_day = 'over (partition by is_detail, publisher_id, date_day)' %}
 
 with needed_days as (
     select * from ({{ finished_days() }}) as finished
@@ -49,9 +50,10 @@ compared_days as (
         own.date_day,
         own.currency_code,
         own.day_version,
+        own.unattributed_micros,
         uses.date_day as figures_day,
         uses.date_day < own.date_day as is_earlier,
-        uses.unattributed_micros,
+        uses.unattributed_micros as figures_unattributed_micros,
         count(*) over (partition by own.is_detail, own.publisher_id, own.date_day) - 1 as weeks
     from stream_days as own
     inner join uses
@@ -63,15 +65,12 @@ compared_days as (
     where own.date_day >= {{ first_built }}
 ),
 
-unattributed as (
+-- A join would do this too, but Postgres may then pair each of an account's days with all the others.
+with_unattributed as (
     select
-        is_detail,
-        publisher_id,
-        date_day,
-        {{ total('case when not is_earlier then unattributed_micros end') }} as unattributed_micros,
-        {{ earlier_median('unattributed_micros') }} as usual_unattributed_micros
+        *,
+        {{ earlier_median('figures_unattributed_micros', over_the_day) }} as usual_unattributed_micros
     from compared_days
-    group by is_detail, publisher_id, date_day, weeks
 ),
 
 figures as (
@@ -140,8 +139,8 @@ norms as (
         days.currency_code,
         days.day_version,
         days.weeks,
-        unattributed.unattributed_micros,
-        unattributed.usual_unattributed_micros,
+        days.unattributed_micros,
+        days.usual_unattributed_micros,
         figures.level,
         figures.id,
         {{ total('case when not is_earlier then micros end') }} as estimated_earnings_micros,
@@ -154,12 +153,7 @@ norms as (
         {%- endfor %}
         {{ earlier_lowest('row_count') }} as lowest_row_count,
         {{ earlier_highest('row_count') }} as highest_row_count
-    from compared_days as days
-    inner join unattributed
-        on
-            days.is_detail = unattributed.is_detail
-            and days.publisher_id = unattributed.publisher_id
-            and days.date_day = unattributed.date_day
+    from with_unattributed as days
     inner join figures
         on
             days.is_detail = figures.is_detail
@@ -167,7 +161,7 @@ norms as (
             and days.figures_day = figures.date_day
     group by
         days.publisher_id, days.date_day, days.currency_code, days.day_version, days.weeks,
-        unattributed.unattributed_micros, unattributed.usual_unattributed_micros, figures.level, figures.id
+        days.unattributed_micros, days.usual_unattributed_micros, figures.level, figures.id
 )
 
 select
