@@ -1,7 +1,7 @@
 """How well the alerts, the forecast and `admob explain` on periods do on simulated studios.
 
 Each seed is one studio as it is, and copies of it with one thing planted in each. Days are replayed one by one, through
-the real `admob__norms` and the code that the commands call. The thresholds were tuned on seeds under 1000.
+the real `admob__norms` and the code that the commands call. The thresholds were tuned on seeds under 2000.
 """
 
 import argparse
@@ -157,8 +157,8 @@ def judge(seed: int, path: Path, parts: list[str]) -> Outcomes:
 def main() -> None:
     every_part = ["ordinary", "forecast", *PLANTS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=1000)
-    parser.add_argument("--seeds", type=int, default=40)
+    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--seeds", type=int, default=80)
     parser.add_argument("--parts", nargs="+", choices=every_part, default=every_part)
     options = parser.parse_args()
     results = defaultdict(list)

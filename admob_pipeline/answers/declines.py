@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
+from operator import sub, truediv
 from statistics import fmean
 
 from admob_pipeline.answers.days import last_finished_days
@@ -11,13 +13,26 @@ from admob_pipeline.answers.names import Names
 from admob_pipeline.answers.norms import MOST_UNATTRIBUTED, History, Norm, has_norms, read_histories
 from admob_pipeline.answers.period import Period
 from admob_pipeline.answers.series import Series, make_series
-from admob_pipeline.answers.slides import ECPM_LIMITS, REVENUE_LIMITS, find_slide, level_now, loss_since, was_sudden
+from admob_pipeline.answers.slides import Limits, Slide, find_slide, is_falling, level_now, loss_since, was_sudden
 from admob_pipeline.warehouse import Session
 
 HISTORY_DAYS = 91
 LEAST_DAYS = 35
 LEAST_SHARE_OF_ACCOUNT = 0.02
 STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long isn't sliding.
+
+# The price is the steadiest figure, so it is tried first, and dates a slide best. Audiences come and go with the
+# seasons, an app's more than a whole account's, so they must fall further.
+ACCOUNT_LIMITS = {
+    "ecpm": Limits(recently=0.12, at_any_pace=0.22),
+    "audience": Limits(recently=0.13, at_any_pace=0.33),
+    "revenue": Limits(recently=0.21, at_any_pace=0.35),
+}
+APP_LIMITS = {
+    "ecpm": Limits(recently=0.11, at_any_pace=0.22),
+    "audience": Limits(recently=0.197, at_any_pace=0.33),
+    "revenue": Limits(recently=0.26, at_any_pace=0.35),
+}
 
 
 @dataclass(frozen=True)
@@ -36,9 +51,27 @@ class Decline:
 class Earnings:
     """Of an account or an app, on the days when it earned anything."""
 
-    last_day: date
-    revenue: Series
-    ecpm: Series
+    days: list[date]
+    micros: Sequence[int]
+    impressions: Sequence[int]
+    requests: Sequence[int]
+
+    @property
+    def last_day(self) -> date:
+        return self.days[-1]
+
+    @cached_property
+    def revenue(self) -> Series:
+        return make_series(self.days, self.micros)
+
+    @cached_property
+    def ecpm(self) -> Series:
+        return make_series(self.days, list(map(truediv, self.micros, self.impressions)))
+
+    @cached_property
+    def audience(self) -> Series:
+        """Requests are the steadier measure of it, but only `daily_totals` has them."""
+        return make_series(self.days, self.requests if min(self.requests) > 0 else self.impressions)
 
 
 def slow_declines(session: Session) -> list[Decline]:
@@ -65,15 +98,17 @@ def find_declines(history: History, names: Names) -> list[Decline]:
     of_apps = [found for app_id in history.apps if (found := _of_app(history, app_id, names))]
     of_apps.sort(key=lambda decline: -decline.daily_cost_micros)
     of_account = _decline(history, None, history.publisher_id, history.account)
-    if of_account and (not of_apps or _others_slid_too(history, of_apps[0])):
+    if of_account and (not of_apps or _others_slid_too(history, of_account, of_apps[0])):
         return [of_account]
     return of_apps
 
 
-def _others_slid_too(history: History, decline: Decline) -> bool:
-    """Whether the rest of the account lost at least half as much as this app, in the same days."""
-    others = _earnings(history.account, without=history.apps[str(decline.app_id)])
-    return others is not None and loss_since(others.revenue, (others.last_day - decline.began).days) > decline.share / 2
+def _others_slid_too(history: History, of_account: Decline, of_app: Decline) -> bool:
+    """Whether the account without this app lost at least half as much as with it, in the same days."""
+    others = _earnings(history.account, without=history.apps[str(of_app.app_id)])
+    if others is None:
+        return False
+    return loss_since(others.revenue, (others.last_day - of_account.began).days) > of_account.share / 2
 
 
 def _of_app(history: History, app_id: str, names: Names) -> Decline | None:
@@ -92,26 +127,37 @@ def _of_app(history: History, app_id: str, names: Names) -> Decline | None:
 
 def _earnings(rows: Sequence[Norm], without: Sequence[Norm] = ()) -> Earnings | None:
     """None if there are too few days to tell a slide by."""
-    micros = {row.date_day: row.estimated_earnings_micros for row in rows}
-    impressions = {row.date_day: row.impressions for row in rows}
+    figures = {row.date_day: _figures(row) for row in rows}
     for row in without:
-        micros[row.date_day] -= row.estimated_earnings_micros
-        impressions[row.date_day] -= row.impressions
-    days = [day for day in micros if micros[day] > 0 and impressions[day] > 0]
+        figures[row.date_day] = tuple(map(sub, figures[row.date_day], _figures(row)))
+    days = [day for day, (micros, impressions, _) in figures.items() if micros > 0 and impressions > 0]
     if len(days) < LEAST_DAYS:
         return None
-    revenue = make_series(days, [micros[day] for day in days])
-    return Earnings(days[-1], revenue, make_series(days, [micros[day] / impressions[day] for day in days]))
+    return Earnings(days, *zip(*(figures[day] for day in days), strict=True))
+
+
+def _figures(row: Norm) -> tuple[int, ...]:
+    return row.estimated_earnings_micros, row.impressions, row.ad_requests
+
+
+def _slide(history: History, app_id: str | None, earnings: Earnings) -> Slide | None:
+    """It counts only if revenue fell too: a price also falls when a cheap audience grows."""
+    for figure, limits in (APP_LIMITS if app_id else ACCOUNT_LIMITS).items():
+        series = getattr(earnings, figure)
+        if not is_falling(series):
+            continue
+        others = _earnings(history.account, without=history.apps[app_id]) if app_id else None
+        slide = find_slide(series, limits, getattr(others, figure) if others else None)
+        if slide and loss_since(earnings.revenue, slide.days) > 0:
+            return slide
+    return None
 
 
 def _decline(history: History, app_id: str | None, name: str, rows: Sequence[Norm]) -> Decline | None:
     earnings = _earnings(rows)
     if earnings is None or history.latest.date_day - earnings.last_day > STOPPED_AFTER:
         return None
-    # The price is the steadier figure, so it dates a slide better. But it also falls when a cheap audience grows.
-    slide = find_slide(earnings.ecpm, ECPM_LIMITS)
-    if slide is None or loss_since(earnings.revenue, slide.days) <= 0:
-        slide = find_slide(earnings.revenue, REVENUE_LIMITS)
+    slide = _slide(history, app_id, earnings)
     if slide is None or was_sudden(earnings.ecpm, slide) or was_sudden(earnings.revenue, slide):
         return None
 

@@ -8,23 +8,21 @@ from admob_pipeline.answers.series import Floats, Series
 
 LEAST_DAYS_BEFORE = 14
 LEAST_DAYS_SLIDING = 10
-RECENT_DAYS = 28
-LEAST_DEVIATIONS = 4.5  # How far from flat a slide's slope must be, in standard deviations.
-STEP_MARGIN = 4.0  # A sudden fall is no slide. It must fit better by the square of two standard deviations.
+RECENT_DAYS = 21
+LEVEL_DAYS = 10  # The recent loss is measured from the level of this many days before the recent ones.
+SHARED = 2 / 3  # The part of its peers' change that a figure is taken to share, as on a holiday.
+LEAST_RECENT_LOSS = 0.05
+LEAST_DAILY_FALL = 0.003  # A figure that fell by less a day before its bend was level.
+LEAST_DEVIATIONS = 1.5  # A loss must be this many times a day's noise.
+STEP_MARGIN = 9.0  # A sudden fall is no slide. It must fit better by the square of three standard deviations.
 
 
 @dataclass(frozen=True)
 class Limits:
-    """A slide must have lost `loss` by `daily_fall` a day, or else `loss_at_any_pace`. All are shares."""
+    """The share that a slide must have lost: either in the recent days, or at any pace since it began."""
 
-    daily_fall: float
-    loss: float
-    loss_at_any_pace: float
-
-
-# Audiences come and go with the seasons, so revenue must fall further than its price alone.
-REVENUE_LIMITS = Limits(daily_fall=0.007, loss=0.21, loss_at_any_pace=0.35)
-ECPM_LIMITS = Limits(daily_fall=0.005, loss=0.165, loss_at_any_pace=0.3)
+    recently: float
+    at_any_pace: float
 
 
 @dataclass(frozen=True)
@@ -34,24 +32,32 @@ class Slide:
     began_earlier: bool  # It was already under way on the first day that was looked at.
 
 
-def find_slide(series: Series, limits: Limits) -> Slide | None:
+def is_falling(series: Series) -> bool:
+    """A quick look, which most series fail."""
+    return _as_share(_recent_fall(series)) >= LEAST_RECENT_LOSS
+
+
+def find_slide(series: Series, limits: Limits, peers: Series | None = None) -> Slide | None:
+    """In a series that `is_falling`. The recent change of its `peers` shows what isn't its own doing."""
+    slide, fall = _best_slide(series), _recent_fall(series)
+    loss = _as_share(fall)
+    own_loss = _as_share(fall - SHARED * _recent_fall(peers)) if peers else loss
+    if own_loss >= limits.recently and loss >= max(limits.recently / 2, LEAST_DEVIATIONS * series.noise):
+        return slide if slide.loss >= loss / 2 else Slide(RECENT_DAYS, loss, began_earlier=False)
+    has_levelled_off = loss / RECENT_DAYS < slide.loss / slide.days / 2
+    is_deep = slide.loss >= max(limits.at_any_pace, LEAST_DEVIATIONS * series.noise)
+    return slide if is_deep and not has_levelled_off else None
+
+
+def _best_slide(series: Series) -> Slide:
     days, _ = _best_start(series, _bends(series))
     line = _bent_line(series, days)
     at_start, all_days = np.interp(-days, series.days, line), int(-series.days[0])
     daily_fall = (at_start - line[-1]) / days
     daily_fall_before = (line[0] - at_start) / (all_days - days)
-    began_earlier = bool(daily_fall_before >= max(limits.daily_fall, daily_fall) / 2)
-    if began_earlier:
-        days, at_start = all_days, line[0]
-        daily_fall = (at_start - line[-1]) / days
-    if days > RECENT_DAYS and _recent_daily_fall(series) < daily_fall / 2:  # It has levelled off.
-        return None
-
-    loss = float(1 - np.exp(line[-1] - at_start))
-    is_large = loss >= limits.loss_at_any_pace or (loss >= limits.loss and daily_fall >= limits.daily_fall)
-    # How uncertain the slope is of a line through the sliding days, from a known start.
-    deviation = np.sqrt(_variance(series, line) / np.sum(np.maximum(0, series.days + days) ** 2))
-    return Slide(days, loss, began_earlier) if is_large and daily_fall >= LEAST_DEVIATIONS * deviation else None
+    if daily_fall_before >= max(LEAST_DAILY_FALL, daily_fall / 2):
+        return Slide(all_days, _as_share(line[0] - line[-1]), began_earlier=True)
+    return Slide(days, _as_share(at_start - line[-1]), began_earlier=False)
 
 
 def was_sudden(series: Series, slide: Slide) -> bool:
@@ -68,7 +74,7 @@ def was_sudden(series: Series, slide: Slide) -> bool:
 def loss_since(series: Series, days: int) -> float:
     """The share by which the figure has fallen in its last days."""
     line = _bent_line(series, days)
-    return float(1 - np.exp(line[-1] - np.interp(-days, series.days, line)))
+    return _as_share(np.interp(-days, series.days, line) - line[-1])
 
 
 def level_now(series: Series, days: int) -> float:
@@ -76,8 +82,15 @@ def level_now(series: Series, days: int) -> float:
     return float(np.exp(_bent_line(series, days)[-1]))
 
 
-def _recent_daily_fall(series: Series) -> float:
-    return float(-np.polyfit(series.days[-RECENT_DAYS:], series.values[-RECENT_DAYS:], 1)[0])
+def _recent_fall(series: Series) -> float:
+    """By the best line that is level before the recent days, and straight through them."""
+    days, values = series.days[-RECENT_DAYS - LEVEL_DAYS :], series.values[-RECENT_DAYS - LEVEL_DAYS :]
+    return float(-np.polyfit(np.maximum(0, days + RECENT_DAYS), values, 1)[0] * RECENT_DAYS)
+
+
+def _as_share(fall: float) -> float:
+    """A fall in the logarithm, as the share that is lost."""
+    return float(1 - np.exp(-fall))
 
 
 def _bends(series: Series) -> Floats:
