@@ -86,6 +86,12 @@ def test_a_young_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connecto
     assert (table.sync(connector, config | {"currency_code": "EUR"}).code, currencies(table)) == (0, {"EUR"})
 
 
+def test_setting_the_currency_back_needs_no_rows_for_a_day_that_was_never_converted(connector, sandbox, config, table):
+    sandbox.lag_detail(1)
+    assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1
+    assert (table.sync(connector, config).code, currencies(table), table.revenue(BY)) == (0, {"USD"}, facts(sandbox))
+
+
 def test_a_day_whose_request_failed_is_converted_by_the_next_sync(connector, sandbox, config, table):
     sandbox.inject(Fault.CUT_JSON, times=None, when=covers(ago(60)))
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1

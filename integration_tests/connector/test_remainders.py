@@ -52,6 +52,7 @@ def test_a_remainder_is_the_last_row_of_its_day_and_its_receipt_counts_it(connec
     keys = set()
     for share in (0.1, 0.3):
         sandbox.shorten_detail(share)
+        sandbox.restate(day, remove=share)  # The remainder's place changes.
         result = connector.read(config, STREAM, "report_days")
         *own, remainder = rows = result.rows(STREAM)
         assert_each_row_once(rows)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from admob_sandbox import Account
-from integration_tests.connector.harness import TODAY, Table, ago, details, reports
+from admob_sandbox import Account, Fault
+from integration_tests.connector.harness import TODAY, Table, ago, covers, details, reports
 
 STREAM = "mediation_reports"
 YOUNG = {0, 1, 2}
@@ -44,6 +44,15 @@ def test_a_second_sync_reads_the_young_days_and_those_whose_totals_changed(conne
     assert ages_read(table, connector, sandbox) == YOUNG | {20, 70}
     assert table.revenue() == sandbox.totals(start=ago(90))
     assert len(table.sync(connector, sandbox.config()).receipts(STREAM)) == 91
+
+
+def test_an_open_day_is_read_however_old(connector, sandbox, large):
+    table = Table(STREAM)
+    sandbox.inject(Fault.CUT_JSON, times=None, when=covers(ago(70)))
+    assert table.sync(connector, sandbox.config()).code == 1
+    sandbox.clear_faults()
+    assert ages_read(table, connector, sandbox) == YOUNG | {70}
+    assert table.revenue() == sandbox.totals(start=ago(90))
 
 
 @pytest.mark.parametrize(("days", "weekly"), [(1, {7, 14, 21, 28, 35}), (2, {7, 8, 14, 15, 21, 22, 28, 29, 35, 36})])
