@@ -2,6 +2,7 @@
 
 A series holds its days and each of its measures as comma-separated integers. That is compact, and stays exact where a
 JSON number wouldn't: a browser's numbers lose micros past 9 billion, which a studio paid in dong or rupiah soon earns.
+Its days are written as the steps from each to the next, which are nearly all 1 and so compress to nothing.
 """
 
 from dataclasses import dataclass, field
@@ -54,7 +55,7 @@ def read_series(session: Session, source: Source, app: str = APP, *, fold: bool 
             "currency": row["currency"],
             "app": row["app"],
             "member": row["member"],
-            "days": row["days"],
+            "steps": row["steps"],
             "labels": {name: row[name] for name in source.labels},
             "measures": {name: row[name] for name in source.measures},
         }
@@ -77,7 +78,7 @@ def _series_sql(source: Source, app: str, *, fold: bool) -> str:
     kept_labels = "".join(f", kept.{name}" for name in source.labels)
     sums = "".join(f", coalesce(sum({name}), 0) as {name}" for name in source.measures)
     lists = ", ".join(
-        f"string_agg(cast({name} as text), ',' order by days) as {name}" for name in ("days", *source.measures)
+        f"string_agg(cast({name} as text), ',' order by days) as {name}" for name in ("steps", *source.measures)
     )
     ranking = next(iter(source.measures))
     fits = f"place <= {FEWEST_MEMBERS} or (place <= {MOST_MEMBERS} and points <= {MOST_POINTS})"
@@ -105,7 +106,8 @@ def _series_sql(source: Source, app: str, *, fold: bool) -> str:
             where {is_kept}
         ),
         daily as (
-            select currency, app, kept.member, days {sums}
+            select currency, app, kept.member, days {sums},
+                days - lag(days, 1, 0) over (partition by currency, app, kept.member order by days) as steps
             from facts left join kept using (currency, app, member)
             group by currency, app, kept.member, days
         ),

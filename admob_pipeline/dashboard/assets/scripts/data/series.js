@@ -3,10 +3,16 @@
 /** The member under which a series holds revenue that is in AdMob's total for a day, but in none of its rows. */
 export const UNATTRIBUTED = "unattributed";
 
+function daysOf(steps) {
+  const days = JSON.parse(`[${steps}]`);
+  for (let index = 1; index < days.length; index += 1) days[index] += days[index - 1];
+  return days;
+}
+
 /** A series is split when it is first shown, as most of a large studio's never are. */
 function parsed(series) {
   series.parsed ??= {
-    days: JSON.parse(`[${series.days}]`),
+    days: daysOf(series.steps),
     columns: Object.entries(series.measures).map(([name, text]) => [name, text.split(",")]),
   };
   return series.parsed;
