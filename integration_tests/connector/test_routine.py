@@ -122,6 +122,19 @@ def test_a_young_day_that_came_short_is_read_again_once_it_is_settled(connector,
     assert table.revenue(["date", "app_id"]) == sandbox.totals(by=["DATE", "APP"], start=ago(2))
 
 
+def test_a_young_day_that_came_short_and_then_worse_is_still_read_once_it_is_settled(connector, sandbox):
+    table, config = Table(STREAM), sandbox.config(lookback_days=0)
+    sandbox.shorten_detail(0.2)
+    table.sync(connector, config)
+    sandbox.lag_detail(3)
+    table.sync(connector, config)
+    sandbox.lag_detail(0)
+    sandbox.shorten_detail(0)
+    connector.now += timedelta(days=10)
+    assert table.sync(connector, config).code == 0
+    assert [row["date"] for row in table.rows if row["is_remainder"] and row["date"] >= str(ago(2))] == []
+
+
 def test_ten_small_accounts_take_two_requests_for_each_report(connector, serve):
     sandbox = serve(*(Account(f"pub-{number}", rows_per_day=5, apps=2) for number in range(10)))
     streams = [STREAM, "network_reports", "daily_totals", "report_days"]

@@ -42,7 +42,9 @@ class Packer:
             case Verdict.WHOLE | Verdict.SHORT | Verdict.EXCESS:
                 self._send(delivery, day, verdict, reading)
             case Verdict.WORSE:
-                self.confirm(delivery, day, stored._replace(rereads=0))
+                shortfall = self.judge.totals.earnings(day) - reading.earnings
+                rereads = self._rereads(day, shortfall) if stored.remainder else 0  # Its rows may yet come.
+                self.confirm(delivery, day, stored._replace(rereads=rereads))
             case Verdict.EXPIRED:
                 digest = self.judge.totals.digest(day, stored.places, self.judge.salt)
                 self.confirm(delivery, day, stored.opened()._replace(totals_digest=digest, status=Status.EXPIRED))
