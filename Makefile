@@ -49,7 +49,6 @@ bench: .envs/dev/.ready
 	$(DEV)/python -m benchmarks.pipeline
 	$(DEV)/python -m benchmarks.commands
 	$(DEV)/python -m benchmarks.explain
-	$(DEV)/python -m benchmarks.explain_speed
 	$(DEV)/python -m benchmarks.trends
 	$(DEV)/admob demo
 	$(DEV)/python -m benchmarks.dashboard
