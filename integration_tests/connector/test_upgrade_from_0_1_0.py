@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -119,6 +120,17 @@ def test_a_new_currency_at_the_upgrade_is_refused_for_old_rows_that_admob_no_lon
     assert f"pub-1, {ago(100)} to {ago(96)}: The currency has changed from USD to EUR" in result.error
     currencies = {(row["publisher_id"], row["currency_code"]) for row in table.rows}
     assert currencies == {("pub-1", "USD"), ("pub-2", "EUR")}
+
+
+def test_a_day_that_was_empty_at_the_upgrade_blocks_no_currency_once_it_is_old(connector, sandbox):
+    table, config = old_table(), sandbox.config(**SETTINGS)
+    sandbox.restate(ago(88), "pub-1", remove=1)
+    table.by_id = {key: row for key, row in table.by_id.items() if row["date"] != str(ago(88))}
+    assert table.sync(connector, config).code == 0
+    connector.now += timedelta(days=5)
+    assert table.sync(connector, config | {"enable_incremental_sync": False}).code == 0
+    assert table.sync(connector, config | {"currency_code": "EUR"}).code == 0
+    assert {row["currency_code"] for row in table.rows} == {"EUR"}
 
 
 @pytest.mark.parametrize("mode", ["append", "deduped"])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.advice import START_AFRESH
-from source_admob.reports.ledger import AccountLedger, Day, Ledger, Status
+from source_admob.reports.ledger import AccountLedger, Day, Ledger
 
 MIXED = "several currencies"  # A day's `other_currency` while it is being converted.
 
@@ -15,8 +15,7 @@ def change_to(currency_code: str, account: AccountLedger, ledger: Ledger) -> Non
     if account.currency_code == currency_code:
         return
     for day, entry in (version1.days_read(ledger, account) | account.days).items():
-        is_known_to_be_empty = not entry.is_open and entry.status is not Status.EXPIRED
-        if entry.places or (version1.may_hold_old_rows(ledger, entry) and not is_known_to_be_empty):
+        if entry.places or (version1.may_hold_old_rows(ledger, entry) and not entry.was_empty):
             held = entry.other_currency or account.currency_code or currency_code
             account.days[day] = entry._replace(other_currency="" if held == currency_code else held)
     account.currency_code = currency_code

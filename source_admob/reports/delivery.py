@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from source_admob.reports import version1
 from source_admob.reports.currency import MIXED
 from source_admob.reports.ledger import Day, Status
 from source_admob.reports.places import Places, Reading
@@ -86,6 +87,7 @@ class Packer:
             rows_digest=reading.digest(salt),
             remainder=remainder,
             rereads=0 if is_whole else self._rereads(day, shortfall),
+            was_empty=version1.may_hold_old_rows(self.judge.ledger, stored) and not reading.places,
         )
         has_changed = entry.rows_digest != stored.rows_digest or entry.places != stored.places
         if has_changed or (stored.other_currency and entry.places):

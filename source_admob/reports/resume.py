@@ -57,11 +57,13 @@ def _read(stream: str, state: Mapping[str, Any]) -> tuple[SavedLedger, Ledger]:
 
 
 def _upgrade_version_2(ledger: Ledger) -> None:
-    """It had no remainders, so the days that it stored short are read again."""
+    """It had no remainders, so the days that it stored short are read again. Nor did it note `was_empty`."""
     for account in ledger.accounts.values():
         for day, entry in account.days.items():
             if entry.status is Status.DIFFERS and entry.difference < 0:
                 account.days[day] = entry._replace(rereads=1)
+            elif entry.has_old_ids and entry.status is Status.WHOLE and not (entry.places or entry.is_open):
+                account.days[day] = entry._replace(was_empty=True)
 
 
 def _note_days_deleted_from_version_1(

@@ -80,8 +80,16 @@ class History:
         for days in self.draw.choice([[7], [7], [3, 4], [1, 2, 4]]):
             self._live(days)
             if self._may_hold_expired_rows() and not self._sync(0, 0):
-                self._switch_currency()  # Back, as the refusal advises.
+                self._follow_the_refusals_advice()
             assert self._sync(0, 0) or self._sync(0, 0), "a quiet sync fails"
+
+    def _follow_the_refusals_advice(self):
+        """An account that was added in another currency may be refused the old one. Only a Clear mends that."""
+        self._switch_currency()
+        if self.seen["accounts_added"] and not (self._sync(0, 0) or self._sync(0, 0)):
+            self.destination = Destination(self.destination.deletes)
+            self.ahead_of_state, self.spoiled = {}, set()
+            self.seen["clears"] += 1
 
     def _sync(self, failing, lying, killed=False, percent=1):
         self.now += timedelta(seconds=1)
@@ -266,9 +274,9 @@ class History:
                 self.destination.state = self.destination.state | {draw.choice(["resend", "refresh"]): True}
             case 5 | 6 if not self.is_upgrading:
                 self._switch_currency()
-            # An account that is added while an upgraded table refuses a currency can leave only a Clear to mend it.
-            case 7 if len(self.accounts) < 3 and not (self.seen["upgrades"] and self.seen["currency_changes"]):
+            case 7 if len(self.accounts) < 3:
                 self.accounts[f"pub-{len(self.accounts)}"] = 3
+                self.seen["accounts_added"] += 1
                 self._live(0)
 
     def _switch_currency(self):
