@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from operator import sub, truediv
 from statistics import fmean
+
+import numpy as np
 
 from admob_pipeline.answers.days import last_finished_days
 from admob_pipeline.answers.money import spoken
@@ -66,7 +67,7 @@ class Earnings:
 
     @cached_property
     def ecpm(self) -> Series:
-        return make_series(self.days, list(map(truediv, self.micros, self.impressions)))
+        return make_series(self.days, np.divide(self.micros, self.impressions).tolist())
 
     @cached_property
     def audience(self) -> Series:
@@ -129,15 +130,17 @@ def _earnings(rows: Sequence[Norm], without: Sequence[Norm] = ()) -> Earnings | 
     """None if there are too few days to tell a slide by."""
     figures = {row.date_day: _figures(row) for row in rows}
     for row in without:
-        figures[row.date_day] = tuple(map(sub, figures[row.date_day], _figures(row)))
+        figures[row.date_day] = [
+            all_apps - own for all_apps, own in zip(figures[row.date_day], _figures(row), strict=True)
+        ]
     days = [day for day, (micros, impressions, _) in figures.items() if micros > 0 and impressions > 0]
     if len(days) < LEAST_DAYS:
         return None
     return Earnings(days, *zip(*(figures[day] for day in days), strict=True))
 
 
-def _figures(row: Norm) -> tuple[int, ...]:
-    return row.estimated_earnings_micros, row.impressions, row.ad_requests
+def _figures(row: Norm) -> list[int]:
+    return [row.estimated_earnings_micros, row.impressions, row.ad_requests]
 
 
 def _slide(history: History, app_id: str | None, earnings: Earnings) -> Slide | None:
