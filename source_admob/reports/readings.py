@@ -95,8 +95,8 @@ class DetailReader:
         return totals.of(day) == total_before or not is_first_reading
 
     def _is_doubtful(self, day: date, reading: Reading) -> bool:
-        times_read = self._times_doubted[day] + 1
-        if not reading.rows and self._stored[day].status is Status.EXPIRED:
+        stored, times_read = self._stored[day], self._times_doubted[day] + 1
+        if not reading.rows and stored.status is Status.EXPIRED and self._judge.has_same_totals(day, stored):
             return False
         if not reading.rows and times_read == 1 and self._should_have_rows(day):
             return True

@@ -140,7 +140,8 @@ class History:
             self.seen["days_exact"] += 1
             remainder = sum(row["estimated_earnings_micros"] for row in rows if row.get("is_remainder"))
             self.seen["days_exact_with_a_remainder"] += bool(remainder)
-            is_trusted = key not in self.spoiled and key not in self.admob.false_totals
+            is_state_behind = key in self.spoiled or (key in self.ahead_of_state and key not in self.admob.read)
+            is_trusted = not is_state_behind and key not in self.admob.false_totals
             if receipt and receipt["status"] != "expired" and is_trusted:
                 found = receipt["estimated_earnings_micros"], receipt["row_count"], receipt["remainder_micros"]
                 assert found == (total, len(alive(rows)), remainder), f"{key}'s receipt is wrong"
@@ -192,7 +193,8 @@ class History:
                 self._sync(0, 0, percent=100)
             elif "can't be converted" in cause:
                 is_all_in_range = self._in_range() == set(self.admob.facts)
-                assert lacks_detail or not is_all_in_range or self._may_hold_expired_rows(), cause
+                keeps_emptied_days = any("None was removed" in other for other in failures)
+                assert lacks_detail or not is_all_in_range or keeps_emptied_days or self._may_hold_expired_rows(), cause
                 self.seen["currency_refused"] += 1
             else:
                 phrases = ("under half of its own total", "totals but no rows", "parts disagree")
