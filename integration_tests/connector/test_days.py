@@ -287,6 +287,19 @@ def test_an_old_day_whose_rows_were_withheld_is_not_given_up(connector, sandbox)
     assert table.revenue() == sandbox.totals(start=ago(100))
 
 
+def test_an_expired_day_whose_total_changes_is_read_twice_before_it_is_given_up_again(connector, sandbox):
+    table, config = Table(STREAM), sandbox.config(start_date=str(ago(95)), end_date=str(ago(95)))
+    table.sync(connector, config)
+    sandbox.restate(ago(95))
+    sandbox.inject(Fault.VALID_EMPTY, times=None, when=covers(ago(95)))
+    assert table.sync(connector, config).receipts(STREAM)[FIRST, ago(95)]["status"] == "expired"
+    sandbox.clear_faults()
+    sandbox.restate(ago(95))
+    sandbox.inject(Fault.VALID_EMPTY, when=covers(ago(95)))
+    table.sync(connector, config)
+    assert table.revenue() == sandbox.totals(start=ago(95), end=ago(95))
+
+
 def test_days_outside_the_start_and_end_are_never_asked_for_or_forgotten(connector, sandbox, table):
     sandbox.restate(ago(50), remove=0.5)
     result = table.sync(connector, sandbox.config(start_date=str(ago(20)), end_date=str(ago(10))))
