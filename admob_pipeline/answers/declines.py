@@ -22,6 +22,7 @@ LEAST_DAYS = 35
 LEAST_SHARE_OF_ACCOUNT = 0.02
 STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long isn't sliding.
 
+# The keys are properties of `Earnings`.
 # The price is the steadiest figure, so it is tried first, and dates a slide best. Audiences come and go with the
 # seasons, an app's more than a whole account's, so they must fall further.
 ACCOUNT_LIMITS = {
@@ -71,7 +72,7 @@ class Earnings:
 
     @cached_property
     def audience(self) -> Series:
-        """Requests are the steadier measure of it, but only `daily_totals` has them."""
+        """Ad requests, which vary less than impressions. Without `daily_totals` there are only impressions."""
         return make_series(self.days, self.requests if min(self.requests) > 0 else self.impressions)
 
 
@@ -128,23 +129,26 @@ def _of_app(history: History, app_id: str, names: Names) -> Decline | None:
 
 def _earnings(rows: Sequence[Norm], without: Sequence[Norm] = ()) -> Earnings | None:
     """None if there are too few days to tell a slide by."""
-    figures = {row.date_day: _figures(row) for row in rows}
+    micros = {row.date_day: row.estimated_earnings_micros for row in rows}
+    impressions = {row.date_day: row.impressions for row in rows}
+    requests = {row.date_day: row.ad_requests for row in rows}
     for row in without:
-        figures[row.date_day] = [
-            all_apps - own for all_apps, own in zip(figures[row.date_day], _figures(row), strict=True)
-        ]
-    days = [day for day, (micros, impressions, _) in figures.items() if micros > 0 and impressions > 0]
+        micros[row.date_day] -= row.estimated_earnings_micros
+        impressions[row.date_day] -= row.impressions
+        requests[row.date_day] -= row.ad_requests
+    days = [day for day in micros if micros[day] > 0 and impressions[day] > 0]
     if len(days) < LEAST_DAYS:
         return None
-    return Earnings(days, *zip(*(figures[day] for day in days), strict=True))
-
-
-def _figures(row: Norm) -> list[int]:
-    return [row.estimated_earnings_micros, row.impressions, row.ad_requests]
+    return Earnings(
+        days,
+        micros=[micros[day] for day in days],
+        impressions=[impressions[day] for day in days],
+        requests=[requests[day] for day in days],
+    )
 
 
 def _slide(history: History, app_id: str | None, earnings: Earnings) -> Slide | None:
-    """It counts only if revenue fell too: a price also falls when a cheap audience grows."""
+    """A slide counts only if revenue fell with it, since a price also falls when a cheap audience grows."""
     for figure, limits in (APP_LIMITS if app_id else ACCOUNT_LIMITS).items():
         series = getattr(earnings, figure)
         if not is_falling(series):

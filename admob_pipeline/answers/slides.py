@@ -12,7 +12,7 @@ RECENT_DAYS = 21
 LEVEL_DAYS = 10  # The recent loss is measured from the level of this many days before the recent ones.
 SHARED = 2 / 3  # The part of its peers' change that a figure is taken to share, as on a holiday.
 LEAST_RECENT_LOSS = 0.05
-LEAST_DAILY_FALL = 0.003  # A figure that fell by less a day before its bend was level.
+LEAST_DAILY_FALL = 0.003  # Before the bend, a slower fall than this counts as level.
 LEAST_DEVIATIONS = 1.5  # A loss must be this many times a day's noise.
 STEP_MARGIN = 9.0  # A sudden fall is no slide. It must fit better by the square of three standard deviations.
 
@@ -38,12 +38,17 @@ def is_falling(series: Series) -> bool:
 
 
 def find_slide(series: Series, limits: Limits, peers: Series | None = None) -> Slide | None:
-    """In a series that `is_falling`. The recent change of its `peers` shows what isn't its own doing."""
+    """Call it only if the series `is_falling`.
+
+    `peers` is the same figure for the account's other apps. A fall that they share counts for less.
+    """
     slide, fall = _best_slide(series), _recent_fall(series)
     loss = _as_share(fall)
     own_loss = _as_share(fall - SHARED * _recent_fall(peers)) if peers else loss
-    if own_loss >= limits.recently and loss >= max(limits.recently / 2, LEAST_DEVIATIONS * series.noise):
-        return slide if slide.loss >= loss / 2 else Slide(RECENT_DAYS, loss, began_earlier=False)
+    is_clear = loss >= max(limits.recently / 2, LEAST_DEVIATIONS * series.noise)
+    if is_clear and own_loss >= limits.recently:
+        bend_explains_it = slide.loss >= loss / 2
+        return slide if bend_explains_it else Slide(RECENT_DAYS, loss, began_earlier=False)
     has_levelled_off = loss / RECENT_DAYS < slide.loss / slide.days / 2
     is_deep = slide.loss >= max(limits.at_any_pace, LEAST_DEVIATIONS * series.noise)
     return slide if is_deep and not has_levelled_off else None
@@ -83,7 +88,7 @@ def level_now(series: Series, days: int) -> float:
 
 
 def _recent_fall(series: Series) -> float:
-    """By the best line that is level before the recent days, and straight through them."""
+    """How far the values fell in the recent days, by fitting a line that is level until those days begin."""
     days, values = series.days[-RECENT_DAYS - LEVEL_DAYS :], series.values[-RECENT_DAYS - LEVEL_DAYS :]
     return float(-np.polyfit(np.maximum(0, days + RECENT_DAYS), values, 1)[0] * RECENT_DAYS)
 

@@ -148,7 +148,7 @@ def test_seven_years_of_25_accounts_build_with_default_settings(tmp_path):
 
 
 def test_seven_years_build_on_postgres_and_build_again(postgres_url):
-    """With the joins that Postgres would choose by itself, this takes hours."""
+    """With the joins that Postgres would choose by itself, the time grows with the square of the days."""
     warehouse = Warehouse.parse(postgres_url)
     store_long_history(warehouse, accounts=2)
 

@@ -35,7 +35,7 @@ class Day(NamedTuple):
     rereads: int = 0  # How many syncs running have found it to differ in a new way. If any, the next one reads it.
     raised_alarm: bool = False  # A sync has already failed because the remainder is so large.
     other_currency: str = ""  # The currency of its rows, if that isn't the account's.
-    was_empty: bool = False  # It has old ids, but AdMob had nothing for it before it could have expired.
+    was_empty: bool = False  # A day with old ids that AdMob showed as empty while it was too recent to expire.
 
     @property
     def is_open(self) -> bool:

@@ -57,7 +57,7 @@ def _read(stream: str, state: Mapping[str, Any]) -> tuple[SavedLedger, Ledger]:
 
 
 def _upgrade_version_2(ledger: Ledger) -> None:
-    """It had no remainders, so the days that it stored short are read again. Nor did it note `was_empty`."""
+    """Has the days that version 2 stored short read again, since it had no remainders, and fills in `was_empty`."""
     for account in ledger.accounts.values():
         for day, entry in account.days.items():
             if entry.status is Status.DIFFERS and entry.difference < 0:

@@ -20,8 +20,9 @@
 {%- endmacro %}
 
 {#
-    A pre-hook. Postgres has no statistics for a query's own steps, and often takes one for a row or two. Other joins
-    than by hashing then take time with the square of the days. Its compiler would cost more than it saves.
+    A pre-hook. Postgres has no statistics for a CTE, and often guesses that one has a row or two. It then picks a
+    nested loop or a merge join, whose time grows with the square of the days. So this leaves it only hash joins.
+    Ruling out the others can inflate a plan's cost, which would start JIT compilation, so that is off too.
 #}
 {% macro join_by_hashing() -%}
     {% if target.type == 'postgres' -%}
