@@ -73,9 +73,16 @@ def test_a_network_that_pays_nothing_fails_the_status(synced):
 
 def test_explain_names_a_sliding_app_and_its_start(synced):
     found = json.loads(synced.run("explain", ago(synced.sandbox, 7), "--account", "pub-1", "--json").stdout)
-    assert found["causes"][0]["where"] == {"app_id": KITES}
     assert "Kites <&> has slid" in found["notes"][-1]
     assert " since about " in found["notes"][-1]
+
+
+def test_a_sliding_app_is_the_first_cause_against_the_weeks_before_its_slide(synced):
+    """One day against its norm wouldn't do: the norm slides too, so most days show no cause."""
+    now, before = (Period.ending(ago(synced.sandbox, days), 14) for days in (7, 7 + SLIDE_DAYS))
+    periods = ("--from", now.first, "--to", now.last, "--against", f"{before.first}..{before.last}")
+    found = json.loads(synced.run("explain", *periods, "--account", "pub-1", "--json").stdout)
+    assert found["causes"][0]["where"] == {"app_id": KITES}
 
 
 def test_explain_takes_yesterday_in_the_accounts_zone(synced):
