@@ -12,14 +12,17 @@ PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-load
 # Tests start this project's commands hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test external-test newest-cdk-test simulate lint bench lock image image-test install-test acceptance-live
+.PHONY: demo test full-test external-test newest-cdk-test simulate lint bench lock image image-test install-test acceptance-live
 .DELETE_ON_ERROR:
 
 demo: .envs/pipeline/.ready
 	.envs/pipeline/bin/admob demo
 
 test: .envs/dev/.ready
-	$(DEV)/$(PYTEST) -m "not external and not image_tests"
+	$(DEV)/$(PYTEST) -m "not full and not external and not image_tests"
+
+full-test: .envs/dev/.ready
+	$(DEV)/$(PYTEST) -m "full and not external"
 
 external-test: .envs/dev/.ready $(TOOLS)
 	$(DEV)/$(PYTEST) -m external
