@@ -6,9 +6,10 @@ import sys
 from importlib import import_module
 from typing import Annotated
 
-from admob_pipeline import AdmobError, require_extra
-from admob_pipeline.cli.terminal import printable, show_config_warnings
-from admob_pipeline.version import VERSION
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.extra import require_extra
+from admob_pipeline.common.terminal import printable, show_config_warnings
+from admob_pipeline.common.version import VERSION
 from source_admob.config import mask
 
 # Each command, with its line in `admob --help`. It is the function of that name in the module of that name, in `cli`.

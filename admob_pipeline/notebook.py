@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from admob_pipeline.extra import require_extra
+from admob_pipeline.common.extra import require_extra
 
 if TYPE_CHECKING:
     import pyarrow as pa

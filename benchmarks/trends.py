@@ -18,7 +18,7 @@ from admob_pipeline.answers.alerts import Finding, alerts_on
 from admob_pipeline.answers.declines import Decline, declines_on
 from admob_pipeline.answers.digest import months_so_far
 from admob_pipeline.answers.explain import Explainer
-from admob_pipeline.answers.period import Period, month_of
+from admob_pipeline.common.periods import Period, month_of
 from admob_pipeline.warehouse import Warehouse
 from benchmarks import studios
 from benchmarks.harness import print_header, print_row

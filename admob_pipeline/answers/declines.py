@@ -8,13 +8,13 @@ from statistics import fmean
 
 import numpy as np
 
-from admob_pipeline.answers.days import last_finished_days
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.norms import MOST_UNATTRIBUTED, History, Norm, has_norms, read_histories
-from admob_pipeline.answers.period import Period
 from admob_pipeline.answers.series import Series, make_series
 from admob_pipeline.answers.slides import Limits, Slide, find_slide, is_falling, level_now, loss_since, was_sudden
+from admob_pipeline.common.money import spoken
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import last_finished_days
+from admob_pipeline.marts.names import Names
+from admob_pipeline.marts.norms import MOST_UNATTRIBUTED, History, Norm, has_norms, read_histories
 from admob_pipeline.warehouse import Session
 
 HISTORY_DAYS = 91

@@ -8,8 +8,8 @@ import typer
 
 from admob_pipeline.answers.digest import digest_lines, make_digest
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption, WebhookOption
-from admob_pipeline.cli.terminal import say
-from admob_pipeline.cli.webhook import post_digest, webhook_url
+from admob_pipeline.common.terminal import say
+from admob_pipeline.monitor.webhook import post_digest, webhook_url
 from admob_pipeline.warehouse import Warehouse
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from admob_pipeline.cli.options import DEFAULT_CONFIG, ConfigOption
-from admob_pipeline.cli.terminal import say
+from admob_pipeline.common.terminal import say
 from admob_pipeline.doctor import output
 from admob_pipeline.doctor.diagnose import diagnose
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from admob_pipeline.config import DEFAULT_CONFIG as DEFAULT_CONFIG
+from admob_pipeline.common.config import DEFAULT_CONFIG as DEFAULT_CONFIG
 
 DEFAULT_DESTINATION = "admob.duckdb"
 

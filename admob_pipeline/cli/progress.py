@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from admob_pipeline.cli.terminal import printable, say
+from admob_pipeline.common.terminal import printable, say
 
 LOG_INTERVAL_SECONDS = 30
 
-Progress = Callable[[str], None]
-
 
 @contextmanager
-def show_progress() -> Iterator[Progress]:
+def show_progress() -> Iterator[Callable[[str], None]]:
     console = Console(soft_wrap=True)
     logged_at = time.monotonic()
 

@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from admob_pipeline import AdmobError, expand_home
 from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.report.display import show
 from admob_pipeline.answers.report.output import write_csv, writer_for
 from admob_pipeline.cli.options import DEFAULT_CONFIG, ConfigOption
-from admob_pipeline.cli.terminal import printable
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.terminal import printable
 
 
 def report(

@@ -10,12 +10,12 @@ from typing import Annotated
 import msgspec
 import typer
 
-from admob_pipeline.answers.money import exact
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption, DropOption
-from admob_pipeline.cli.terminal import say, table
-from admob_pipeline.health import Health, check_health
-from admob_pipeline.health.facts import Anomaly, Reconciliation, Run, Unattributed
-from admob_pipeline.health.rules import FAILURE_ALERTS
+from admob_pipeline.common.money import exact
+from admob_pipeline.common.terminal import say, table
+from admob_pipeline.monitor import Health, check_health
+from admob_pipeline.monitor.facts import Anomaly, Reconciliation, Run, Unattributed
+from admob_pipeline.monitor.rules import FAILURE_ALERTS
 from admob_pipeline.warehouse import Warehouse
 
 MISMATCHES_SHOWN = 10

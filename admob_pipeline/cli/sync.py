@@ -7,8 +7,6 @@ from typing import Annotated
 
 import typer
 
-from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.cli.after_sync import AfterSync
 from admob_pipeline.cli.options import (
     DEFAULT_CONFIG,
     DEFAULT_DESTINATION,
@@ -18,12 +16,15 @@ from admob_pipeline.cli.options import (
     WebhookOption,
 )
 from admob_pipeline.cli.progress import show_progress
-from admob_pipeline.cli.sync_run import Plan, run_sync
-from admob_pipeline.cli.terminal import say
-from admob_pipeline.cli.watch import watch
-from admob_pipeline.cli.webhook import webhook_url
-from admob_pipeline.config import load_config
+from admob_pipeline.common.config import load_config
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.terminal import say
 from admob_pipeline.load.failures import RefusedError
+from admob_pipeline.monitor.webhook import webhook_url
+from admob_pipeline.sync.after_sync import AfterSync
+from admob_pipeline.sync.run import Plan, run_sync
+from admob_pipeline.sync.watch import watch
 from admob_pipeline.warehouse import Warehouse
 
 

@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.answers.period import parse_ends
 from admob_pipeline.answers.verify import verifying
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.verdict import lines
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
-from admob_pipeline.cli.terminal import printable, say
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.periods import parse_ends
+from admob_pipeline.common.terminal import printable, say
 from admob_pipeline.warehouse import Warehouse
 
 AGREES, DIFFERS, NOT_COMPARED = 0, 1, 2

@@ -8,7 +8,7 @@ import typer
 
 from admob_pipeline.answers.waterfall import findings, wording
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
-from admob_pipeline.cli.terminal import say
+from admob_pipeline.common.terminal import say
 from admob_pipeline.warehouse import Warehouse
 
 

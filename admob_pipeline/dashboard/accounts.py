@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from admob_pipeline.answers.apps import App, read_apps, tell_apart
-from admob_pipeline.answers.days import DETAIL, REVENUE, mart
 from admob_pipeline.dashboard.series import CURRENCY, DAY
 from admob_pipeline.dashboard.sources import PROFIT
+from admob_pipeline.marts.apps import App, read_apps, tell_apart
+from admob_pipeline.marts.days import DETAIL, REVENUE, mart
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
 ACCOUNTS_SQL = f"""

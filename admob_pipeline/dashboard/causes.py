@@ -5,11 +5,11 @@ from datetime import timedelta
 from typing import Any
 
 from admob_pipeline.answers.alerts import unusual_account_days
-from admob_pipeline.answers.days import mart
 from admob_pipeline.answers.explain import Explainer
-from admob_pipeline.answers.money import exact
+from admob_pipeline.common.money import exact
 from admob_pipeline.dashboard.accounts import share_a_currency
 from admob_pipeline.dashboard.series import APP, CURRENCY, DAY, EPOCH, day_number
+from admob_pipeline.marts.days import mart
 from admob_pipeline.warehouse import Session
 
 LATEST_DAYS = 7

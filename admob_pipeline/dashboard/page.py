@@ -11,9 +11,9 @@ import msgspec
 
 from admob_pipeline.answers.alerts import REVENUE_CODES
 from admob_pipeline.dashboard.modules import import_map
-from admob_pipeline.health import Health
-from admob_pipeline.health.facts import Run
-from admob_pipeline.health.rules import FAILURE_ALERTS
+from admob_pipeline.monitor import Health
+from admob_pipeline.monitor.facts import Run
+from admob_pipeline.monitor.rules import FAILURE_ALERTS
 
 ASSETS = Path(__file__).with_name("assets")
 STYLES = ("page", "cards", "tables", "widths", "print")  # Each overrides those before it.

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.days import mart
-from admob_pipeline.answers.marts import require_marts
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.dashboard.accounts import read_accounts, read_app_names, share_a_currency
 from admob_pipeline.dashboard.answers import read_declines, read_findings, read_months
 from admob_pipeline.dashboard.causes import read_anomalies, read_explanations
 from admob_pipeline.dashboard.series import APP, CURRENCY, DAY, NO_APP, read_breakdown, read_series
 from admob_pipeline.dashboard.sources import APPS, BREAKDOWNS, PROFIT, SPENDING
+from admob_pipeline.marts.days import mart
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, Warehouse, quote
 
 MOST_RESTATEMENTS = 20_000

@@ -4,10 +4,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.dashboard.page import render
 from admob_pipeline.dashboard.queries import read_marts
-from admob_pipeline.health import check_health
+from admob_pipeline.monitor import check_health
 from admob_pipeline.warehouse import Warehouse
 
 

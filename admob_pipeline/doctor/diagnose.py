@@ -11,14 +11,14 @@ from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from admob_pipeline.config import load_config
+from admob_pipeline.common.config import load_config
+from admob_pipeline.common.version import VERSION
 from admob_pipeline.doctor.account import check_account
 from admob_pipeline.doctor.clock import check_clock
 from admob_pipeline.doctor.findings import Diagnosis, Finding, Verdict
 from admob_pipeline.doctor.logins import check_login
 from admob_pipeline.doctor.privacy import Scrubber
 from admob_pipeline.doctor.reader import AccountReader
-from admob_pipeline.version import VERSION
 from source_admob.errors import AdmobError
 from source_admob.probe import Account, Probe
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 
 SCRATCH_PREFIX = "admob-scratch-"
 

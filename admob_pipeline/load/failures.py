@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from admob_pipeline import AdmobError, ConfigError
+from admob_pipeline.common.errors import AdmobError, ConfigError
 from source_admob.config import mask
 
 NO_RETRY = "config_error"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.load.protocol import Record
 from admob_pipeline.load.tables import EXTRACTED_AT, Table
 from admob_pipeline.warehouse import RECEIPTS_TABLE

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from source_admob.config import mask
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.load import protocol, publish
 from admob_pipeline.load.failures import Failure
 from admob_pipeline.load.job import Job

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.load import protocol
 from admob_pipeline.load.child import child, scratch_folder
 from source_admob.config import hide_credentials, mask

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import AdmobError, expand_home
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.paths import expand_home
 
 
 def write_config(path: Path, config: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from google_auth_oauthlib.flow import Flow
 from oauthlib.oauth2 import MissingTokenError, OAuth2Error
 from urllib3.util import parse_url
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.login.client import Client
 from admob_pipeline.login.google import TIMEOUT_SECONDS, unreachable
 from admob_pipeline.login.redirect import Redirect

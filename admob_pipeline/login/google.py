@@ -9,7 +9,7 @@ from google.auth import exceptions
 from google.auth.transport.requests import Request
 from google.oauth2.credentials import Credentials
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.login.saved import Login
 
 TIMEOUT_SECONDS = 30

@@ -10,11 +10,11 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.version import VERSION
 from admob_pipeline.load.failures import Failure
 from admob_pipeline.mcp.results import MAX_CHARACTERS, Freshness, Result, result_of
 from admob_pipeline.mcp.tools import NAMES, Tools
-from admob_pipeline.version import VERSION
 
 INSTRUCTIONS = f"""\
 Read-only answers about the user's Google AdMob revenue. A field that ends in _micros holds exact millionths of its \

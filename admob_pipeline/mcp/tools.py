@@ -9,15 +9,14 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.accounts import AccountsAndApps, accounts_and_apps, read_accounts
 from admob_pipeline.answers.digest import Digest, make_digest
 from admob_pipeline.answers.explain import Explanation, explain_revenue
 from admob_pipeline.answers.report.answer import Answer
 from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.waterfall.findings import waterfall
 from admob_pipeline.answers.waterfall.results import Waterfall
-from admob_pipeline.health import Health, check_health
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.accounts import AccountsAndApps, accounts_and_apps, read_accounts
 from admob_pipeline.mcp.arguments import (
     Arguments,
     DigestArguments,
@@ -27,6 +26,7 @@ from admob_pipeline.mcp.arguments import (
     WaterfallArguments,
 )
 from admob_pipeline.mcp.results import Freshness
+from admob_pipeline.monitor import Health, check_health
 from admob_pipeline.warehouse import Warehouse
 
 NAMES = ("report", "explain", "digest", "waterfall", "status", "accounts")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.warehouse.session import Session
 
 # Long enough for `admob status` to let go, or for Postgres to notice that a killed sync has gone.

@@ -12,7 +12,7 @@ import psycopg2.errors
 import psycopg2.extensions
 import psycopg2.extras
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.warehouse.base import LOCK_WAIT_SECONDS, URL_SHAPE, Warehouse
 from admob_pipeline.warehouse.names import listed, quote
 from admob_pipeline.warehouse.session import Session

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from admob_pipeline.answers.period import parse_month
+from admob_pipeline.common.periods import parse_month
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from integration_tests.monitoring.support import webhook_server

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from admob_pipeline.answers.period import parse_month
+from admob_pipeline.common.periods import parse_month
 from admob_sandbox import Account
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox, sync
 

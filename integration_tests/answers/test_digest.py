@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.answers.period import Period, month_of
+from admob_pipeline.common.periods import Period, month_of
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from integration_tests.answers.support import ADMOB_NETWORK

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from integration_tests.answers.support import UNITY, marts_with_norms, stopped

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from admob_pipeline.answers.period import month_of
+from admob_pipeline.common.periods import month_of
 from admob_sandbox import Account
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox, sync
 

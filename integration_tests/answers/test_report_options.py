@@ -9,9 +9,9 @@ from decimal import Decimal
 import pytest
 from rich.console import Console
 
-from admob_pipeline.answers.period import parse_month
 from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.report.display import show
+from admob_pipeline.common.periods import parse_month
 from admob_sandbox import Account
 from integration_tests.answers.support import UNITY
 from integration_tests.pipeline.running import admob, still_sandbox

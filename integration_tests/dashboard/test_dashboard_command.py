@@ -9,7 +9,7 @@ import pytest
 from admob_pipeline import AdmobError
 from admob_pipeline.dashboard import series, write_dashboard
 from admob_pipeline.dashboard.queries import read_marts
-from admob_pipeline.health.runs import recorded_run
+from admob_pipeline.monitor.runs import recorded_run
 from admob_pipeline.warehouse import MARTS_SCHEMA, Warehouse
 from integration_tests.dashboard.browser import micros
 from integration_tests.dashboard.studio import days_ago, total

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.health.runs import recorded_run
+from admob_pipeline.monitor.runs import recorded_run
 from integration_tests.dashboard.browser import Reader, micros
 from integration_tests.dashboard.studio import (
     DOLLARS,

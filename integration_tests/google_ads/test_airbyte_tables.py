@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.cli.sync_run import GOOGLE_ADS_STREAMS
+from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
 from admob_pipeline.transform import dbt_environment
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config, totals

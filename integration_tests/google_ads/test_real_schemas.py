@@ -6,9 +6,9 @@ from datetime import date
 
 import pytest
 
-from admob_pipeline.cli.sync_run import GOOGLE_ADS_STREAMS
 from admob_pipeline.load.loader import Job, load
 from admob_pipeline.load.source import Source
+from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA
 from integration_tests.google_ads import real_source
 from integration_tests.google_ads.support import ASSETS

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from airbyte_cdk.models import AirbyteMessageSerializer
 
-from admob_pipeline.cli.sync_run import GOOGLE_ADS_STREAMS
+from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config, totals
 from integration_tests.google_ads import real_source

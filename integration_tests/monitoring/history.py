@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from admob_pipeline.health import check_health
-from admob_pipeline.health.facts import Options
-from admob_pipeline.health.runs import recorded_run
+from admob_pipeline.monitor import check_health
+from admob_pipeline.monitor.facts import Options
+from admob_pipeline.monitor.runs import recorded_run
 
 BUSY, DORMANT = "pub-1", "pub-2"
 RUNS = "admob_raw.admob_sync_runs"

@@ -13,8 +13,8 @@ import duckdb
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.alerts import Finding
-from admob_pipeline.health import check_health
 from admob_pipeline.load.failures import Failure, SyncFailedError
+from admob_pipeline.monitor import check_health
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.monitoring.history import (
     BUSY,
@@ -33,7 +33,7 @@ from source_admob.config import hide_credentials
 # Holds the warehouse as a sync does, until it is killed.
 ENDLESS_SYNC = """
 import sys
-from admob_pipeline.health.runs import recorded_run
+from admob_pipeline.monitor.runs import recorded_run
 from admob_pipeline.warehouse import Warehouse
 warehouse = Warehouse.parse(sys.argv[1])
 with warehouse.lock() as locked, recorded_run(locked), locked.connect():
@@ -184,7 +184,7 @@ def test_a_sync_still_going_after_two_hours_alerts(warehouse, destination, monke
 
     with endless_sync(destination):
         assert alerts(warehouse) == []
-        monkeypatch.setattr("admob_pipeline.health.check.datetime", ThreeHoursOn)
+        monkeypatch.setattr("admob_pipeline.monitor.check.datetime", ThreeHoursOn)
         [alert] = check_health(warehouse).alerts
 
     assert (alert.code, alert.message) == ("slow_sync", "A sync has been running for 3.0 hours; the limit is 2.")
@@ -229,8 +229,8 @@ def test_status_shares_the_file_with_another_reader(tmp_path):
 
 def test_a_slow_decline_is_listed_and_leaves_the_warehouse_healthy(warehouse, destination, monkeypatch):
     findings = [Finding("slow_decline", "Game has slid.", "slow_decline/pub-1/game", is_urgent=False)]
-    monkeypatch.setattr("admob_pipeline.health.reading.MAIN_MARTS", ())
-    monkeypatch.setattr("admob_pipeline.health.reading.revenue_alerts", lambda *_: findings)
+    monkeypatch.setattr("admob_pipeline.monitor.reading.MAIN_MARTS", ())
+    monkeypatch.setattr("admob_pipeline.monitor.reading.revenue_alerts", lambda *_: findings)
 
     health, done = status_json(destination), admob("status", "--destination", destination)
 

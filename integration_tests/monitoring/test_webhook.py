@@ -7,8 +7,8 @@ from unittest.mock import Mock
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.cli.webhook import alerts_payload, post_alerts, webhook_url
-from admob_pipeline.health import Alert
+from admob_pipeline.monitor import Alert
+from admob_pipeline.monitor.webhook import alerts_payload, post_alerts, webhook_url
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.monitoring.support import HOOK_SECRET, webhook_server
 
@@ -57,7 +57,7 @@ def test_a_refused_post_is_a_warning(missing, status, capsys):
 
 @pytest.mark.parametrize(("listens", "cause"), [(True, "didn't answer within 0.2 seconds"), (False, "be reached")])
 def test_a_silent_or_absent_webhook_fails_no_sync_and_shows_no_url(missing, listens, cause, capsys, monkeypatch):
-    monkeypatch.setattr("admob_pipeline.cli.webhook.TIMEOUT_SECONDS", 0.2)
+    monkeypatch.setattr("admob_pipeline.monitor.webhook.TIMEOUT_SECONDS", 0.2)
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         if listens:
@@ -75,7 +75,7 @@ def test_news_is_posted_once_while_it_stands_and_again_if_it_returns_after_two_w
     def posts_after(days, alerts, status=200):
         if warehouse.has_table("admob_raw", "_posted_alerts"):
             warehouse.execute("update admob_raw._posted_alerts set posted_at = posted_at - %s", timedelta(days))
-        monkeypatch.setattr("admob_pipeline.cli.webhook.check_health", lambda _: Mock(alerts=alerts))
+        monkeypatch.setattr("admob_pipeline.monitor.webhook.check_health", lambda _: Mock(alerts=alerts))
         with webhook_server(status) as server:
             post_alerts(server.url, warehouse)
         return len(server.posts)

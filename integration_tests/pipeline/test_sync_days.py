@@ -192,7 +192,7 @@ def test_a_refresh_after_a_fast_clock_was_corrected_keeps_its_rows(user, sandbox
     days = {"start_date": str(ago(sandbox, 9)), "end_date": str(ago(sandbox, 1))}
     user.save(sandbox.config(custom_reports=[REPORT], **days))
     with monkeypatch.context() as patch:
-        for module in ("source_admob.sync", "admob_pipeline.health.runs"):
+        for module in ("source_admob.sync", "admob_pipeline.monitor.runs"):
             patch.setattr(f"{module}.datetime", Fast)
         user.load("by_place")
     user.save(sandbox.config(custom_reports=[REPORT | {"dimensions": ["COUNTRY"]}], **days))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from admob_pipeline.answers.money import apportion, rounded, spoken
+from admob_pipeline.common.money import apportion, rounded, spoken
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from admob_pipeline import ConfigError
-from admob_pipeline.config import DEFAULT_CONFIG, load_config
+from admob_pipeline.common.config import DEFAULT_CONFIG, load_config
 from source_admob.config import mask
 
 LOGIN = {"client_id": "the-id", "client_secret": "the-secret", "refresh_token": "1//from-a-variable"}

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.cli.watch import watch
 from admob_pipeline.load.failures import RefusedError
+from admob_pipeline.sync.watch import watch
 
 SECONDS = 1 / 3600
 LOGIN = {"client_id": "a", "client_secret": "b", "refresh_token": "1//token"}

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from admob_pipeline.answers.alerts.finding import Finding
 from admob_pipeline.answers.alerts.spells import Spell, standing_spell
-from admob_pipeline.answers.days import ADMOB_NETWORK, Days
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.norms import History, Norm
+from admob_pipeline.common.money import spoken
+from admob_pipeline.marts.days import ADMOB_NETWORK, Days
+from admob_pipeline.marts.names import Names
+from admob_pipeline.marts.norms import History, Norm
 
 MOST_LEFT = 0.25  # of its norm
 LEAST_SHARE_OF_ACCOUNT = 0.02

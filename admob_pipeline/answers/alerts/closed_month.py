@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from admob_pipeline.answers.alerts.finding import STANDING_DAYS, Finding
-from admob_pipeline.answers.days import mart
-from admob_pipeline.answers.money import exact
+from admob_pipeline.common.money import exact
+from admob_pipeline.marts.days import mart
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session
 
 

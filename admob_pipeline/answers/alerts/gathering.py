@@ -8,11 +8,11 @@ from admob_pipeline.answers.alerts.closed_month import changed_months
 from admob_pipeline.answers.alerts.finding import STANDING_DAYS, Finding
 from admob_pipeline.answers.alerts.rate_change import rate_changes
 from admob_pipeline.answers.alerts.revenue_drop import DEFAULT_DROP_PERCENT, revenue_drops
-from admob_pipeline.answers.days import DETAIL, REVENUE, last_finished_days, read_days_in
 from admob_pipeline.answers.declines import HISTORY_DAYS, Decline, find_declines
 from admob_pipeline.answers.explain import Explainer
-from admob_pipeline.answers.norms import has_norms, read_histories
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import DETAIL, REVENUE, last_finished_days, read_days_in
+from admob_pipeline.marts.norms import has_norms, read_histories
 from admob_pipeline.warehouse import Session
 
 

@@ -9,8 +9,8 @@ from statistics import median
 
 from admob_pipeline.answers.alerts.finding import Finding
 from admob_pipeline.answers.alerts.spells import Spell, standing_spell
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.norms import History, Norm
+from admob_pipeline.marts.names import Names
+from admob_pipeline.marts.norms import History, Norm
 
 LEAST_SHARE_OF_ACCOUNT = 0.02
 LEAST_COUNT = 1000  # of what a rate is a share of

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from admob_pipeline.answers.alerts.finding import STANDING_DAYS, Finding
-from admob_pipeline.answers.days import Days
 from admob_pipeline.answers.explain import Explainer
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.norms import ACCOUNT, History, Norm, select_norms
+from admob_pipeline.common.money import spoken
+from admob_pipeline.marts.days import Days
+from admob_pipeline.marts.norms import ACCOUNT, History, Norm, select_norms
 from admob_pipeline.warehouse import Session
 
 DEFAULT_DROP_PERCENT = 30

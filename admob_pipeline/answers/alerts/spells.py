@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from admob_pipeline.answers.alerts.finding import STANDING_DAYS
-from admob_pipeline.answers.norms import Norm
+from admob_pipeline.marts.norms import Norm
 
 URGENT_DAYS = 7  # After that it may well be meant, as when an ad source was taken out.
 

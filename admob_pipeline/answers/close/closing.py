@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import App, find_app, read_apps
 from admob_pipeline.answers.close.figures import AccountLine, AppLine, Close, NetworkLine
 from admob_pipeline.answers.close.finality import why_not_final
 from admob_pipeline.answers.close.notes import notes
 from admob_pipeline.answers.close.rounding import Amounts, Balance, round_accounts
 from admob_pipeline.answers.close.scope import Row, Scope
-from admob_pipeline.answers.days import REVENUE, mart, read_days, read_days_in, spans
-from admob_pipeline.answers.marts import choose_accounts, require_marts
-from admob_pipeline.answers.money import apportion, rounded
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.money import apportion, rounded
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.apps import App, find_app, read_apps
+from admob_pipeline.marts.days import REVENUE, mart, read_days, read_days_in, spans
+from admob_pipeline.marts.reader import choose_accounts, require_marts
 from admob_pipeline.warehouse import Session
 
 NO_DETAIL = "Not in AdMob's detail by ad network"

@@ -5,8 +5,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from admob_pipeline.answers.apps import App
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.apps import App
 
 
 @dataclass(frozen=True)

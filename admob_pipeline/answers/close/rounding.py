@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from admob_pipeline.answers.money import apportion, rounded
+from admob_pipeline.common.money import apportion, rounded
 
 
 class Balance(NamedTuple):

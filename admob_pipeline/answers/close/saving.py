@@ -12,8 +12,8 @@ from pathlib import Path
 
 from admob_pipeline.answers.close.figures import Close
 from admob_pipeline.answers.close.workbook import workbook_bytes
-from admob_pipeline.answers.files import replacing
-from admob_pipeline.answers.money import rounded
+from admob_pipeline.common.files import replacing
+from admob_pipeline.common.money import rounded
 
 MOST_NAME_CHARACTERS = 60
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from admob_pipeline.answers.apps import App
-from admob_pipeline.answers.days import Days, placeholders
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.apps import App
+from admob_pipeline.marts.days import Days, placeholders
 from admob_pipeline.warehouse import Session
 
 Row = dict[str, Any]

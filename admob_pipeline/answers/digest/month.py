@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from admob_pipeline.answers.digest.forecast import HISTORY_DAYS, forecast
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.norms import ACCOUNT, APP, MOST_UNATTRIBUTED, read_norms
-from admob_pipeline.answers.period import Period, month_of
+from admob_pipeline.common.money import spoken
+from admob_pipeline.common.periods import Period, month_of
+from admob_pipeline.marts.norms import ACCOUNT, APP, MOST_UNATTRIBUTED, read_norms
 from admob_pipeline.warehouse import Session
 
 Earned = dict[date, int]  # One account's micros on each finished day.

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 
 from admob_pipeline.answers.explain.comparison import Figure
 from admob_pipeline.answers.explain.wording import change
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.norms import History, Norm, read_histories
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.names import Names
+from admob_pipeline.marts.norms import History, Norm, read_histories
 from admob_pipeline.warehouse import Session
 
 MOST_MOVERS = 3

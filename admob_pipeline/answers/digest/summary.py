@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from admob_pipeline import AdmobError
 from admob_pipeline.answers.alerts import alerts_on
-from admob_pipeline.answers.days import last_finished_day, parse_account_day
 from admob_pipeline.answers.digest.month import MonthSoFar, months_so_far
 from admob_pipeline.answers.digest.movers import Mover, largest_movers
 from admob_pipeline.answers.explain import Cause, Explainer
-from admob_pipeline.answers.norms import ACCOUNT, Norm, read_norms, require_norms
-from admob_pipeline.answers.period import Period
-from admob_pipeline.health import check_health
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import last_finished_day, parse_account_day
+from admob_pipeline.marts.norms import ACCOUNT, Norm, read_norms, require_norms
+from admob_pipeline.monitor import check_health
 from admob_pipeline.warehouse import Warehouse
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from admob_pipeline.answers.digest.month import MonthSoFar
 from admob_pipeline.answers.digest.summary import DayTotal, Digest, DigestAlert
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.period import month_of
+from admob_pipeline.common.money import spoken
+from admob_pipeline.common.periods import month_of
 
 MOST_CURRENCIES = 3
 MOST_CAUSES = 2

@@ -11,8 +11,8 @@ from admob_pipeline.answers.explain.detail import Detail
 from admob_pipeline.answers.explain.explanation import Cause
 from admob_pipeline.answers.explain.noise import Rows
 from admob_pipeline.answers.explain.search import LEAST_CHANGE, Slice, find_causes, largest_change
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.names import Names
+from admob_pipeline.common.money import spoken
+from admob_pipeline.marts.names import Names
 
 
 @dataclass(frozen=True)

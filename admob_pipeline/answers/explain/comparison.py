@@ -8,10 +8,10 @@ from fractions import Fraction
 from statistics import median
 from typing import Self
 
-from admob_pipeline.answers.days import DETAIL, Days, read_days_in, spans
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.norms import ACCOUNT, APP, Norm, read_norms
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.money import spoken
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import DETAIL, Days, read_days_in, spans
+from admob_pipeline.marts.norms import ACCOUNT, APP, Norm, read_norms
 from admob_pipeline.warehouse import Session
 
 WEEKS = 4

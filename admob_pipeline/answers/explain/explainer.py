@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from admob_pipeline.answers.days import ADMOB_NETWORK
 from admob_pipeline.answers.explain import wording
 from admob_pipeline.answers.explain.causes import name_causes, volume_part
 from admob_pipeline.answers.explain.comparison import Compared, Comparison, Figure, compare_day, compare_periods
 from admob_pipeline.answers.explain.detail import read_detail
 from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
-from admob_pipeline.answers.marts import choose_accounts
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import ADMOB_NETWORK
+from admob_pipeline.marts.names import Names
+from admob_pipeline.marts.reader import choose_accounts
 from admob_pipeline.warehouse import Session
 
 # A total that moved by this share has moved much. One day swings more than several.

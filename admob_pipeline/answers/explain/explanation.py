@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import date
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import find_app
-from admob_pipeline.answers.days import find_account, last_finished_day, parse_account_day
 from admob_pipeline.answers.declines import declines_on
 from admob_pipeline.answers.explain.explainer import Explainer
 from admob_pipeline.answers.explain.explanation import Explanation
-from admob_pipeline.answers.norms import require_norms
-from admob_pipeline.answers.period import Period, parse_month
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Period, parse_month
+from admob_pipeline.marts.apps import find_app
+from admob_pipeline.marts.days import find_account, last_finished_day, parse_account_day
+from admob_pipeline.marts.norms import require_norms
 from admob_pipeline.warehouse import Session, Warehouse
 
 MOST_DAYS = 3660

@@ -7,9 +7,9 @@ from babel import Locale
 
 from admob_pipeline.answers.explain.comparison import Compared, Figure
 from admob_pipeline.answers.explain.explanation import Explanation
-from admob_pipeline.answers.money import spoken
-from admob_pipeline.answers.names import Names
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.money import spoken
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.names import Names
 
 HELD = 0.1  # A figure held if it moved by less than this share, and by less than half as much as the other.
 

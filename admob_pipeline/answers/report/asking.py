@@ -9,10 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import UNATTRIBUTED
-from admob_pipeline.answers.days import spans
-from admob_pipeline.answers.money import rounded
 from admob_pipeline.answers.report.answer import Answer, Row
 from admob_pipeline.answers.report.connector import read_reports
 from admob_pipeline.answers.report.filters import look_up, parse_filters
@@ -20,7 +16,11 @@ from admob_pipeline.answers.report.order import choose_order, in_order
 from admob_pipeline.answers.report.question import Names, pose
 from admob_pipeline.answers.report.sums import Sums
 from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe, choose_timeframe
-from admob_pipeline.config import load_config
+from admob_pipeline.common.config import load_config
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.money import rounded
+from admob_pipeline.marts.apps import UNATTRIBUTED
+from admob_pipeline.marts.days import spans
 from source_admob.config import clean
 
 Config = str | os.PathLike[str] | Mapping[str, Any]  # The connector's config, or its file.

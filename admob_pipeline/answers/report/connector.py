@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from admob_pipeline import AdmobError
 from admob_pipeline.answers.report.answer import Row
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.load import protocol
 from admob_pipeline.load.source import admob_source
 

@@ -7,9 +7,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from admob_pipeline.answers.money import rounded
 from admob_pipeline.answers.report.answer import FIGURES, Answer, Kind, Row
-from admob_pipeline.cli.terminal import printable
+from admob_pipeline.common.money import rounded
+from admob_pipeline.common.terminal import printable
 
 MOST_SHOWN_ROWS = 1000
 

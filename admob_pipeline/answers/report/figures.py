@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
-from admob_pipeline.answers.money import exact
 from admob_pipeline.answers.report.answer import Kind, Row
 from admob_pipeline.answers.report.question import RATIOS
+from admob_pipeline.common.money import exact
 from source_admob.config import METRICS
 
 Sums = Mapping[str, float]  # By the connector's column. Money is in micros.

@@ -8,11 +8,11 @@ from typing import Any
 
 from babel import Locale
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import App, only_app, plain, suggestion, tell_apart
 from admob_pipeline.answers.report.answer import Row
 from admob_pipeline.answers.report.connector import read_reports
 from admob_pipeline.answers.report.question import ACCOUNT, PERIODS, Names, field_names, split
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.apps import App, only_app, plain, suggestion, tell_apart
 from source_admob.config import DIMENSIONS, check_report
 
 ID = re.compile(r"ca-app-pub-\S+|\d{15,}")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from admob_pipeline import AdmobError
 from admob_pipeline.answers.report.answer import FIGURES, Kind, Row
 from admob_pipeline.answers.report.question import ACCOUNT, PERIODS, Question, field_names
+from admob_pipeline.common.errors import AdmobError
 from source_admob.config import METRICS
 
 # What --compare adds for each metric, by the word that chooses it.

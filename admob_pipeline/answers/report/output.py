@@ -7,9 +7,9 @@ from typing import Any, TextIO
 
 import msgspec
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.files import new_workbook, replacing, write_cell
 from admob_pipeline.answers.report.answer import Answer
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.files import new_workbook, replacing, write_cell
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 MOST_SHEET_ROWS = 1_048_575

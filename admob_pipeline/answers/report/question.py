@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from source_admob.config import DIMENSIONS, METRICS, check_report
 
 Names = str | Sequence[str]  # With commas between them, or as a list.

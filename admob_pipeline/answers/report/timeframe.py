@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.period import Period, parse_ends
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Period, parse_ends
 from source_admob.config import KEPT_DAYS
 
 DEFAULT_DAYS = 30

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from admob_pipeline.answers.period import Period, parse_month
 from admob_pipeline.answers.report.answer import Row
 from admob_pipeline.answers.report.timeframe import AccountDays
+from admob_pipeline.common.periods import Period, parse_month
 
 Times = tuple[date | str | None, ...]  # A value for each of the answer's time columns.
 

@@ -8,8 +8,8 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import TypeVar
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.period import YEARS
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import YEARS
 
 Cells = Mapping[int, str]  # By line number.
 Value = TypeVar("Value")

@@ -7,15 +7,15 @@ from datetime import date
 from decimal import Decimal
 from difflib import get_close_matches
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import App, plain
-from admob_pipeline.answers.days import REVENUE, Days, read_days_in, spans
 from admob_pipeline.answers.verify import coverage, figures
 from admob_pipeline.answers.verify.export import Export
 from admob_pipeline.answers.verify.figures import ByApp, Stored, Sum, agrees, allowance, total
 from admob_pipeline.answers.verify.grain import Grain, Unit
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.verdict import Difference, Verdict
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.apps import App, plain
+from admob_pipeline.marts.days import REVENUE, Days, read_days_in, spans
 from admob_pipeline.warehouse import Session
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.days import Days, spans
-from admob_pipeline.answers.period import Period
 from admob_pipeline.answers.verify.figures import ByApp, Stored, Sum, agrees, allowance, total
 from admob_pipeline.answers.verify.grain import Grain, Unit
 from admob_pipeline.answers.verify.scope import Options
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import Days, spans
 
 DAY = timedelta(days=1)
 # A period is taken from an amount only if a wrong amount would fit some period as rarely as this.

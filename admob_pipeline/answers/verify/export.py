@@ -8,8 +8,6 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import plain
 from admob_pipeline.answers.verify import headers
 from admob_pipeline.answers.verify.cells import (
     NO_AMOUNT,
@@ -22,6 +20,8 @@ from admob_pipeline.answers.verify.cells import (
 )
 from admob_pipeline.answers.verify.grain import Grain, Unit, possible_grains
 from admob_pipeline.answers.verify.table import Table
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.apps import plain
 
 SAMPLE_LINES = 20
 ZERO = Decimal(0)

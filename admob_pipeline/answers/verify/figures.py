@@ -8,11 +8,11 @@ from decimal import Decimal
 
 from babel.numbers import get_currency_precision
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import App, plain
-from admob_pipeline.answers.days import Days, mart
-from admob_pipeline.answers.money import exact
 from admob_pipeline.answers.verify.export import Export
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.money import exact
+from admob_pipeline.marts.apps import App, plain
+from admob_pipeline.marts.days import Days, mart
 from admob_pipeline.warehouse import Session
 
 CENT = Decimal("0.01")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 
-from admob_pipeline.answers.period import Period, month_of
+from admob_pipeline.common.periods import Period, month_of
 
 
 class Unit(StrEnum):

@@ -4,7 +4,7 @@ import re
 
 from babel.numbers import is_currency
 
-from admob_pipeline.answers.apps import plain
+from admob_pipeline.marts.apps import plain
 
 
 def _names(text: str) -> frozenset[str]:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import App, find_apps, plain
-from admob_pipeline.answers.days import REVENUE, mart
 from admob_pipeline.answers.verify.export import Export
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.apps import App, find_apps, plain
+from admob_pipeline.marts.days import REVENUE, mart
 from admob_pipeline.warehouse import Session
 
 

@@ -14,8 +14,8 @@ from zipfile import ZipFile
 
 from charset_normalizer import from_bytes
 
-from admob_pipeline import AdmobError
 from admob_pipeline.answers.verify.headers import money_header
+from admob_pipeline.common.errors import AdmobError
 
 MOST_BYTES = 100_000_000
 MOST_TITLE_LINES = 20

@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.apps import read_apps
-from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.verify import scope
 from admob_pipeline.answers.verify.comparison import Account, compare
 from admob_pipeline.answers.verify.export import earnings_columns, read_export
@@ -14,6 +11,9 @@ from admob_pipeline.answers.verify.grain import Grain
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.table import read_table
 from admob_pipeline.answers.verify.verdict import Verdict
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.apps import read_apps
+from admob_pipeline.marts.reader import choose_accounts, require_marts
 from admob_pipeline.warehouse import Session
 
 

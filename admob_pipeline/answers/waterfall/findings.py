@@ -5,9 +5,6 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
-from admob_pipeline.answers.apps import App, find_app, read_apps, tell_apart
-from admob_pipeline.answers.days import mart, placeholders
-from admob_pipeline.answers.marts import choose_accounts, require_marts
 from admob_pipeline.answers.waterfall import wording
 from admob_pipeline.answers.waterfall.results import (
     AccountPeriod,
@@ -17,6 +14,9 @@ from admob_pipeline.answers.waterfall.results import (
     Waterfall,
     WeakLine,
 )
+from admob_pipeline.marts.apps import App, find_app, read_apps, tell_apart
+from admob_pipeline.marts.days import mart, placeholders
+from admob_pipeline.marts.reader import choose_accounts, require_marts
 from admob_pipeline.warehouse import Session
 
 MARTS = ("days", "app_report", "ad_source_report", "waterfall_lines", "ad_unit_activity", "app_approvals")

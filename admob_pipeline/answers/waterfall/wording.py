@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from admob_pipeline.answers.money import spoken
 from admob_pipeline.answers.waterfall.results import LineType, Waterfall
+from admob_pipeline.common.money import spoken
 
 MOST_SHOWN = 20  # Of each kind of finding.
 APPROVAL_STATES = {"IN_REVIEW": "Google is reviewing it", "ACTION_REQUIRED": "it needs your action in AdMob"}

@@ -10,7 +10,7 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 
 
 @contextmanager

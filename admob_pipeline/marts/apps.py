@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.days import mart
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.days import mart
 from admob_pipeline.warehouse import Session
 
 UNATTRIBUTED = "Unattributed"  # The name of money that is in AdMob's total and in none of its rows.

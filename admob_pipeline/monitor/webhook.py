@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 import requests
 
-from admob_pipeline import AdmobError
-from admob_pipeline.cli.terminal import printable, say
-from admob_pipeline.health import Alert, check_health
-from admob_pipeline.health.posts import posted_keys, remember_posted
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.terminal import printable, say
+from admob_pipeline.monitor import Alert, check_health
+from admob_pipeline.monitor.posts import posted_keys, remember_posted
 from admob_pipeline.warehouse import Warehouse
 from source_admob.config import is_loopback
 

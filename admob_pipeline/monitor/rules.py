@@ -6,7 +6,9 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from admob_pipeline.health.facts import (
+from admob_pipeline.common.version import VERSION
+from admob_pipeline.load.failures import NO_RETRY, Failure, merged
+from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     NO_ACCOUNT,
     RECENT_RUNS,
@@ -17,9 +19,7 @@ from admob_pipeline.health.facts import (
     Run,
     Unattributed,
 )
-from admob_pipeline.health.freshness import attempts_at, is_retired, judge
-from admob_pipeline.load.failures import NO_RETRY, Failure, merged
-from admob_pipeline.version import VERSION
+from admob_pipeline.monitor.freshness import attempts_at, is_retired, judge
 
 FAILURE_ALERTS = ("consecutive_failures", "sync_failed")
 USUAL_FREQUENCY_HOURS = 4  # Until a run has recorded its own.

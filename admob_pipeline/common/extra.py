@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from source_admob.config import AdmobError
+from admob_pipeline.common.errors import AdmobError
 
 EXTRA_MODULES = (
     "babel",

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.days import REVENUE, find_account, mart
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.days import REVENUE, find_account, mart
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session
 
 

@@ -3,7 +3,7 @@
 `runs` records each sync, `reading` gathers the `facts`, and `rules` judges them.
 """
 
-from admob_pipeline.health.check import check_health
-from admob_pipeline.health.rules import Alert, Health
+from admob_pipeline.monitor.check import check_health
+from admob_pipeline.monitor.rules import Alert, Health
 
 __all__ = ["Alert", "Health", "check_health"]

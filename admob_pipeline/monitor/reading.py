@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from admob_pipeline.answers.alerts import DEFAULT_DROP_PERCENT, revenue_alerts
-from admob_pipeline.answers.apps import read_apps
-from admob_pipeline.health.facts import (
+from admob_pipeline.marts.apps import read_apps
+from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     JSON_COLUMNS,
     NO_ACCOUNT,

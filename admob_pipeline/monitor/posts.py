@@ -8,7 +8,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.warehouse import POSTS_TABLE, RAW_SCHEMA, Warehouse, quote
 
 POSTS = quote(RAW_SCHEMA, POSTS_TABLE)

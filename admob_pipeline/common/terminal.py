@@ -42,7 +42,7 @@ class _WarnOnce(logging.Handler):
 
 def show_config_warnings() -> None:
     """Each once, however often the config is read."""
-    for name in ("source_admob.config", "admob_pipeline.config"):
+    for name in ("source_admob.config", "admob_pipeline.common.config"):
         logging.getLogger(name).handlers = [_WarnOnce()]
 
 

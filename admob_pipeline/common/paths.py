@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from source_admob.config import AdmobError
+from admob_pipeline.common.errors import AdmobError
 
 
 def expand_home(path: Path) -> Path:

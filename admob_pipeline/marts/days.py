@@ -7,8 +7,8 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from admob_pipeline import AdmobError
-from admob_pipeline.answers.period import Period, parse_day
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Period, parse_day
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
 # AdMob fetches the earnings of waterfall ad sources from them, and so has those later than its own.

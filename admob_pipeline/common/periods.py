@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from math import ceil
 from typing import Self
 
-from admob_pipeline import AdmobError
+from admob_pipeline.common.errors import AdmobError
 
 YEARS = range(2000, 2200)
 

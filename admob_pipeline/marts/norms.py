@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, fields
 from datetime import date
 from typing import Any
 
-from admob_pipeline.answers.days import mart, placeholders
-from admob_pipeline.answers.marts import require_marts
-from admob_pipeline.answers.period import Period
+from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.days import mart, placeholders
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session
 
 ACCOUNT, APP, AD_SOURCE = "account", "app", "ad_source"

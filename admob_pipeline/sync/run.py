@@ -1,19 +1,20 @@
 """One sync: load AdMob, load Google Ads if asked, then build and test the marts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import AdmobError, expand_home
-from admob_pipeline.cli.progress import Progress
-from admob_pipeline.cli.terminal import say
-from admob_pipeline.config import read_config_file
-from admob_pipeline.health.facts import Options
-from admob_pipeline.health.runs import recorded_run
+from admob_pipeline.common.config import read_config_file
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.terminal import say
 from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.load.loader import Job, LoadResult, load
 from admob_pipeline.load.origin import claim_for_origin
 from admob_pipeline.load.source import Source, admob_source
+from admob_pipeline.monitor.facts import Options
+from admob_pipeline.monitor.runs import recorded_run
 from admob_pipeline.transform import Dbt
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
 
@@ -27,6 +28,8 @@ GOOGLE_ADS_STREAMS = (
     "customer",
 )
 MOST_DAYS_NAMED = 3
+
+Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)

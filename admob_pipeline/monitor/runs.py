@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from admob_pipeline import AdmobError
-from admob_pipeline.health.facts import JSON_COLUMNS, KILLED, Options, Run
-from admob_pipeline.health.reading import read_facts
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.version import VERSION
 from admob_pipeline.load.failures import Failure, RefusedError, SyncFailedError
-from admob_pipeline.version import VERSION
+from admob_pipeline.monitor.facts import JSON_COLUMNS, KILLED, Options, Run
+from admob_pipeline.monitor.reading import read_facts
 from admob_pipeline.warehouse import RAW_SCHEMA, RUNS_TABLE, Session, Warehouse, quote
 
 RUNS = quote(RAW_SCHEMA, RUNS_TABLE)

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from admob_pipeline.health.facts import GOOGLE_ADS, Freshness, Run
+from admob_pipeline.monitor.facts import GOOGLE_ADS, Freshness, Run
 
 
 def attempts_at(stream: str, ended: list[Run]) -> list[Run]:

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from admob_pipeline.answers.apps import App, read_apps
-from admob_pipeline.answers.days import mart
+from admob_pipeline.marts.apps import App, read_apps
+from admob_pipeline.marts.days import mart
 from admob_pipeline.warehouse import Session
 
 

@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline import ConfigError, expand_home
+from admob_pipeline.common.errors import ConfigError
+from admob_pipeline.common.paths import expand_home
 from source_admob.config import CREDENTIALS, clean, load_manifest, read_config
 
 DEFAULT_CONFIG = Path("secrets/config.json")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import msgspec
 
-from admob_pipeline.answers.days import last_finished_day
 from admob_pipeline.answers.digest import digest_lines, make_digest
-from admob_pipeline.answers.marts import require_marts
-from admob_pipeline.cli.terminal import say
-from admob_pipeline.cli.webhook import post_alerts, post_digest
+from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
-from admob_pipeline.health.posts import posted_keys, remember_posted
 from admob_pipeline.load.failures import Failure
+from admob_pipeline.marts.days import last_finished_day
+from admob_pipeline.marts.reader import require_marts
+from admob_pipeline.monitor.posts import posted_keys, remember_posted
+from admob_pipeline.monitor.webhook import post_alerts, post_digest
 from admob_pipeline.warehouse import Warehouse
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from admob_pipeline.answers.apps import App, read_apps
-from admob_pipeline.answers.marts import require_marts
+from admob_pipeline.marts.apps import App, read_apps
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
 

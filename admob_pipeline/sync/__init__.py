@@ -1,0 +1,1 @@
+"""One sync, its repetition with --watch, and what follows each."""
