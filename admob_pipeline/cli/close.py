@@ -11,7 +11,7 @@ from admob_pipeline.answers.close.saving import default_path, save, what_was_kep
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.paths import expand_home
-from admob_pipeline.common.periods import parse_month
+from admob_pipeline.common.periods import parse_months
 from admob_pipeline.common.terminal import say
 from admob_pipeline.warehouse import Warehouse
 
@@ -32,7 +32,7 @@ def close(
 
     A workbook that has other figures is kept, and the new one is written beside it as NAME-v2.xlsx.
     """
-    period = parse_month(month)
+    period = parse_months(month)
     if output and output.suffix.lower() != ".xlsx":
         raise AdmobError("The close is a workbook, so --output must end in .xlsx. `admob report` writes other kinds.")
     with Warehouse.parse(destination).connect(read_only=True) as session:

@@ -117,16 +117,3 @@ def parse_account_day(session: Session, written: str, publisher_id: str | None =
 
 def placeholders(values: Collection[Any]) -> str:
     return ", ".join(["%s"] * len(values))
-
-
-def runs(days: Collection[date]) -> list[Period]:
-    """The fewest periods that hold just these days."""
-    held = set(days)
-    firsts = sorted(day for day in held if day - timedelta(1) not in held)
-    lasts = sorted(day for day in held if day + timedelta(1) not in held)
-    return [Period(first, last) for first, last in zip(firsts, lasts, strict=True)]
-
-
-def spans(days: Collection[date]) -> str:
-    """Such as "2026-11-01 to 2026-11-04, 2026-11-09"."""
-    return ", ".join(map(str, runs(days)))

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from admob_pipeline.common.periods import parse_month
+from admob_pipeline.common.periods import parse_months
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from integration_tests.monitoring.support import webhook_server
@@ -39,7 +39,7 @@ def synced(request, tmp_path_factory):
     with still_sandbox(*ACCOUNTS) as sandbox, webhook_server() as webhook, pytest.MonkeyPatch.context() as patch:
         run_connector_here(patch)
         month = f"{sandbox.today() - timedelta(34):%Y-%m}"
-        restated, dropped = parse_month(month).first + timedelta(9), sandbox.today() - timedelta(3)
+        restated, dropped = parse_months(month).first + timedelta(9), sandbox.today() - timedelta(3)
         (folder / "config.json").write_text(json.dumps(sandbox.config(initial_sync_days=70, currency_code=currency)))
 
         def run(*arguments):
@@ -83,7 +83,7 @@ def sums(rows, key, amount="Earnings"):
 
 
 def from_marts(synced, by, mart="monthly_close"):
-    month = parse_month(synced.month)
+    month = parse_months(synced.month)
     rows = Warehouse.parse(synced.destination).query(
         f"select {by} as key, currency_code, sum(estimated_earnings) as amount from admob_marts.admob__{mart}"
         f" where {'date_month' if mart == 'monthly_close' else 'date_day'} between %s and %s group by 1, 2",
@@ -115,7 +115,7 @@ def test_each_sheet_adds_up_to_the_rounded_total_of_the_marts(synced, book, shee
 
 
 def test_each_account_has_its_earnings_in_the_currency_that_it_is_paid_in(synced, book):
-    month, (accounts, _), (apps, _) = parse_month(synced.month), table(book["Accounts"]), table(book["Apps"])
+    month, (accounts, _), (apps, _) = parse_months(synced.month), table(book["Accounts"]), table(book["Apps"])
     assert sums(apps, "Account") == sums(accounts, "Account")
     for account in ACCOUNTS:
         [row] = [row for row in accounts if row["Account"] == account.publisher_id]
@@ -175,7 +175,7 @@ def test_explain_names_the_app_that_collapsed(synced):
 
 
 def test_verify_names_the_day_that_was_restated_after_the_export(synced):
-    month, path = parse_month(synced.month), synced.folder / "export.csv"
+    month, path = parse_months(synced.month), synced.folder / "export.csv"
     days = synced.sandbox.totals(start=month.first, end=month.last)
     for changed, named in (({}, []), ({(synced.restated,): sum(synced.before.values())}, [f"  {synced.restated}"])):
         lines = [f"{day}\t{micros / 1e6:.2f}" for (day,), micros in (days | changed).items()]

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from admob_pipeline.common.periods import parse_month
+from admob_pipeline.common.periods import parse_months
 from admob_sandbox import Account
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox, sync
 
@@ -27,7 +27,7 @@ def studio(tmp_path_factory):
     with still_sandbox(STUDIO) as sandbox, pytest.MonkeyPatch.context() as patch:
         run_connector_here(patch)
         name = f"{sandbox.today() - timedelta(34):%Y-%m}"
-        month = parse_month(name)
+        month = parse_months(name)
 
         def synced(copy):
             config = sandbox.config(start_date=str(month.first))
@@ -112,6 +112,6 @@ def test_a_name_that_two_apps_share_is_refused_and_both_can_be_named(studio, clo
 def test_a_month_that_is_not_final_says_from_when_it_can_be(studio, tmp_path):
     month = f"{studio.today:%Y-%m}"
     outcome = admob("close", month, "--destination", studio.after.path, "--output", tmp_path / "open.xlsx")
-    third = parse_month(month).last + timedelta(3)
+    third = parse_months(month).last + timedelta(3)
     assert outcome.stdout.startswith(f"{month} is not final.")
     assert f"it can be final from {third} in America/Los_Angeles ({third} 0" in outcome.stdout

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.report.display import show
-from admob_pipeline.common.periods import parse_month
+from admob_pipeline.common.periods import parse_months
 from admob_sandbox import Account
 from integration_tests.answers.support import UNITY
 from integration_tests.pipeline.running import admob, still_sandbox
@@ -81,9 +81,9 @@ def test_each_row_stands_beside_the_period_before_and_an_app_that_stopped_keeps_
 
 
 def test_a_month_is_compared_with_all_of_the_month_before_day_by_day(sandbox, report):
-    months = (parse_month(f"{ago(sandbox, days):%Y-%m}") for days in range(35, 125, 15))
+    months = (parse_months(f"{ago(sandbox, days):%Y-%m}") for days in range(35, 125, 15))
     month = next(month for month in months if (month.first - timedelta(1)).day > month.last.day)
-    before = parse_month(f"{month.first - timedelta(1):%Y-%m}")
+    before = parse_months(f"{month.first - timedelta(1):%Y-%m}")
     outcome = report("--by", "date", "--month", f"{month.first:%Y-%m}", "--compare")
     previous = by_key(outcome.rows, "date", "previous_estimated_earnings_micros")
     earned = micros(sandbox, "DATE", before.first, before.last)
@@ -94,7 +94,7 @@ def test_a_month_is_compared_with_all_of_the_month_before_day_by_day(sandbox, re
 
 def test_a_running_month_is_compared_with_the_same_days_of_the_one_before(sandbox):
     today = sandbox.today()
-    before = parse_month(f"{today.replace(day=1) - timedelta(1):%Y-%m}")
+    before = parse_months(f"{today.replace(day=1) - timedelta(1):%Y-%m}")
     is_last_day = (today + timedelta(1)).day == 1
     end = before.last if is_last_day else before.last.replace(day=min(today.day, before.last.day))
     answer = ask(sandbox.config(), month=f"{today:%Y-%m}", metrics="earnings,ecpm", compare=True)

@@ -11,9 +11,9 @@ from admob_pipeline.answers.close.rounding import Amounts, Balance, round_accoun
 from admob_pipeline.answers.close.scope import Row, Scope
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.money import apportion, rounded
-from admob_pipeline.common.periods import Period
+from admob_pipeline.common.periods import Period, spans
 from admob_pipeline.marts.apps import App, find_app, read_apps
-from admob_pipeline.marts.days import REVENUE, mart, read_days, read_days_in, spans
+from admob_pipeline.marts.days import REVENUE, mart, read_days, read_days_in
 from admob_pipeline.marts.reader import choose_accounts, require_marts
 from admob_pipeline.warehouse import Session
 

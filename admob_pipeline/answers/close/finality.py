@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from admob_pipeline.common.periods import Period
-from admob_pipeline.marts.days import Days, spans
+from admob_pipeline.common.periods import Period, spans
+from admob_pipeline.marts.days import Days
 
 
 def why_not_final(month: Period, days: Days, can_be_final_at: datetime, now: datetime) -> str | None:

@@ -6,7 +6,8 @@ from datetime import date
 from admob_pipeline.answers.close.figures import AccountLine
 from admob_pipeline.answers.close.scope import Scope
 from admob_pipeline.common.money import rounded
-from admob_pipeline.marts.days import DETAIL, mart, read_days_in, spans
+from admob_pipeline.common.periods import spans
+from admob_pipeline.marts.days import DETAIL, mart, read_days_in
 
 
 def notes(scope: Scope, accounts: list[AccountLine]) -> Iterator[str]:

@@ -9,8 +9,8 @@ from statistics import median
 from typing import Self
 
 from admob_pipeline.common.money import spoken
-from admob_pipeline.common.periods import Period
-from admob_pipeline.marts.days import DETAIL, Days, read_days_in, spans
+from admob_pipeline.common.periods import Period, spans
+from admob_pipeline.marts.days import DETAIL, Days, read_days_in
 from admob_pipeline.marts.norms import ACCOUNT, APP, Norm, read_norms
 from admob_pipeline.warehouse import Session
 

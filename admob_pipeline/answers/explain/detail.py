@@ -10,7 +10,8 @@ import numpy as np
 from admob_pipeline.answers.explain.comparison import Compared, Figure, Samples
 from admob_pipeline.answers.explain.noise import Floats, Integers, Rows
 from admob_pipeline.answers.explain.search import DIMENSIONS, Table
-from admob_pipeline.marts.days import mart, placeholders, runs
+from admob_pipeline.common.periods import runs
+from admob_pipeline.marts.days import mart, placeholders
 from admob_pipeline.warehouse import Session
 
 # Swings average out over a period, but drifts don't. This is what is left, as a share of one day's variance.

@@ -7,7 +7,7 @@ from admob_pipeline.answers.declines import declines_on
 from admob_pipeline.answers.explain.explainer import Explainer
 from admob_pipeline.answers.explain.explanation import Explanation
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.periods import Period, parse_month
+from admob_pipeline.common.periods import Period, parse_months
 from admob_pipeline.marts.apps import find_app
 from admob_pipeline.marts.days import find_account, last_finished_day, parse_account_day
 from admob_pipeline.marts.norms import require_norms
@@ -29,7 +29,7 @@ class Calendar:
 
     def asked(self, day: str | None, month: str | None, start: str | None, end: str | None, last: int | None) -> Period:
         if month is not None:
-            return parse_month(month)
+            return parse_months(month)
         if start is not None:
             first = self.day(start)
             return Period(first, max(first, self.latest) if end is None else self.day(end))
@@ -42,7 +42,7 @@ class Calendar:
         first, dots, last = written.partition("..")
         if dots:
             return Period(self.day(first), self.day(last))
-        for parse in (parse_month, lambda day: Period.ending(self.day(day), 1)):
+        for parse in (parse_months, lambda day: Period.ending(self.day(day), 1)):
             try:
                 return parse(written)
             except AdmobError:

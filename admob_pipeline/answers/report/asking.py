@@ -19,8 +19,8 @@ from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe, choo
 from admob_pipeline.common.config import load_config
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.money import rounded
+from admob_pipeline.common.periods import spans
 from admob_pipeline.marts.apps import UNATTRIBUTED
-from admob_pipeline.marts.days import spans
 from source_admob.config import clean
 
 Config = str | os.PathLike[str] | Mapping[str, Any]  # The connector's config, or its file.

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from admob_pipeline.answers.report.answer import Row
 from admob_pipeline.answers.report.timeframe import AccountDays
-from admob_pipeline.common.periods import Period, parse_month
+from admob_pipeline.common.periods import Period, parse_months
 
 Times = tuple[date | str | None, ...]  # A value for each of the answer's time columns.
 
@@ -24,7 +24,7 @@ def days_of(row: Row) -> Period | None:
     """The days that a row by date, week or month stands for."""
     if day := row.get("date"):
         return Period(day, day)
-    periods = [parse_month(row["month"])] if row.get("month") else []
+    periods = [parse_months(row["month"])] if row.get("month") else []
     if monday := row.get("week"):
         periods.append(Period(monday, monday + timedelta(6)))
     if not periods:

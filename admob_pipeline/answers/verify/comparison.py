@@ -14,8 +14,9 @@ from admob_pipeline.answers.verify.grain import Grain, Unit
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.verdict import Difference, Verdict
 from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import spans
 from admob_pipeline.marts.apps import App, plain
-from admob_pipeline.marts.days import REVENUE, Days, read_days_in, spans
+from admob_pipeline.marts.days import REVENUE, Days, read_days_in
 from admob_pipeline.warehouse import Session
 
 

@@ -10,8 +10,8 @@ from admob_pipeline.answers.verify.figures import ByApp, Stored, Sum, agrees, al
 from admob_pipeline.answers.verify.grain import Grain, Unit
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.periods import Period
-from admob_pipeline.marts.days import Days, spans
+from admob_pipeline.common.periods import Period, spans
+from admob_pipeline.marts.days import Days
 
 DAY = timedelta(days=1)
 # A period is taken from an amount only if a wrong amount would fit some period as rarely as this.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from admob_pipeline.marts.days import spans
+from admob_pipeline.common.periods import spans
 
 
 @dataclass(frozen=True)
