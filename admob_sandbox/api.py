@@ -62,17 +62,17 @@ class Api:
                 )
         if request.kind == "accounts":
             listed = [lists.publisher_account(self._studios[login.publisher_id].account)] if login.publisher_id else []
-            return json_reply(lists.page(request, "account", listed))
+            return json_reply(request, lists.page(request, "account", listed))
         studio = self._studio(request, login)
         if request.kind == "account":
-            return json_reply(lists.publisher_account(studio.account))
+            return json_reply(request, lists.publisher_account(studio.account))
         if not login.has_role or (request.kind in LIMITED_KINDS and studio.account.limited_access):
             raise ApiError(403, "The caller does not have permission")
         if request.kind in REPORTS:
             return self._reports.answer(studio, request)
         key = request.path.rpartition("/")[2]
         items = [item | self._behaviour.more_in_lists for item in lists.LISTS[request.kind](studio, request)]
-        return json_reply(lists.page(request, key, items))
+        return json_reply(request, lists.page(request, key, items))
 
     def _studio(self, request: Request, login: Login) -> Studio:
         studio = self._studios.get(request.publisher_id or "")

@@ -9,6 +9,7 @@ from typing import Any
 class Behaviour:
     """It holds for all accounts, and can be changed at any time, as in `sandbox.behaviour.has_dashed_dates = True`.
 
+    compresses: False sends every reply uncompressed, whatever the request asks for.
     value_keys: the key under which a ratio is sent, such as `{"OBSERVED_ECPM": "doubleValue"}`. Its figure is then in
         whole units under `doubleValue`, and in millionths under `microsValue` and `integerValue`.
     has_dashed_dates: DATE is sent as 2026-06-01, and not as 20260601.
@@ -19,6 +20,7 @@ class Behaviour:
     more_in_lists: further members for each item of the lists under an account.
     """
 
+    compresses: bool = True
     value_keys: dict[str, str] = field(default_factory=dict)
     has_dashed_dates: bool = False
     has_earnings_by_version: bool = True

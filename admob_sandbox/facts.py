@@ -123,6 +123,7 @@ class Studio:
         self.planted: dict[date, tuple[Incident, ...]] = {}
         self.hidden_apps: frozenset[int] = frozenset()  # by rank
         self.details_from = self.totals_from = date.min  # Reports leave out earlier days, though the facts stay.
+        self.days_served: int | None = None  # Reports have only this many days, up to today.
         self._key = f"{seed}/{account.publisher_id}"
         self._clock = clock
         self.incident_days = [self.today() - timedelta(days) for days in (12, 11) if account.has_incident]
@@ -140,7 +141,7 @@ class Studio:
     def fingerprint(self) -> str:
         """Everything that a report's rows depend on."""
         changes = (self.restatements, self.planted, sorted(self.hidden_apps))
-        left_out = (self.details_from, self.totals_from, self.gaps)
+        left_out = (self.details_from, self.totals_from, self.days_served, self.gaps)
         return repr((self._key, self.account, self.today(), self.incident_days, changes, left_out))
 
     def days(self, start: date | None, end: date | None) -> Iterator[date]:

@@ -1,11 +1,16 @@
 """The ways in which a reply can go wrong, and the queue of those that are waiting to happen."""
 
+import gzip
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from admob_sandbox.messages import ELEMENT_SEPARATOR, STREAMED_KINDS, ApiError, Reply, Request, indented, json_reply
+from admob_sandbox.messages import ELEMENT_SEPARATOR, STREAMED_KINDS, ApiError, Reply, Request, json_reply
+from admob_sandbox.wire import GZIP
+
+TRICKLE_SECONDS = 0.1
 
 Answer = Callable[[Request], Reply]
 Condition = Callable[[Request], object]
@@ -22,6 +27,8 @@ class Fault(Enum):
     """The access token that was sent stops working: 401. Passes over token requests."""
     CUT_JSON = auto()
     """A well-formed HTTP reply with only the first half of the JSON."""
+    CUT_GZIP = auto()
+    """The same half, but if it is compressed, the gzip stream stops there too, with no end."""
     DROPPED_CONNECTION = auto()
     """The connection closes halfway through the body."""
     MISSING_FOOTER = auto()
@@ -73,15 +80,26 @@ def faulty_reply(fault: Fault, request: Request, answer: Answer, seconds: float)
         case Fault.HANG:
             return Reply(200, [], ending="hang")
         case Fault.TRICKLE:
-            return Reply(200, [b"[" if request.kind in STREAMED_KINDS else b"{"], ending="trickle")
+            return Reply(200, _trickle(b"[" if request.kind in STREAMED_KINDS else b"{"))
         case Fault.TOKEN_EXPIRES:
             return answer(request)
         case _:
             return _damaged(fault, request, answer(request))
 
 
+def _trickle(first: bytes) -> Iterator[bytes]:
+    yield first
+    while True:
+        time.sleep(TRICKLE_SECONDS)
+        yield b" "
+
+
 def _damaged(fault: Fault, request: Request, reply: Reply) -> Reply:
     body = b"".join(reply.chunks)
+    if reply.headers == GZIP:  # It was kept compressed.
+        body, reply = gzip.decompress(body), replace(reply, headers={})
+    if fault is Fault.CUT_GZIP:
+        return replace(reply, chunks=[body[: len(body) // 2]], ending="cut")
     if fault is Fault.CUT_JSON:
         return replace(reply, chunks=[body[: len(body) // 2]])
     if fault is Fault.DROPPED_CONNECTION:
@@ -90,21 +108,21 @@ def _damaged(fault: Fault, request: Request, reply: Reply) -> Reply:
         return replace(reply, chunks=[body])
     error = ApiError(500, "Internal error encountered.").body
     if request.kind not in STREAMED_KINDS:
-        return json_reply(error)
+        return json_reply(request, error)
     header, *rows, _ = body.split(ELEMENT_SEPARATOR)
     half = rows[: len(rows) // 2]
     rest = {
         Fault.MISSING_FOOTER: half,
-        Fault.ERROR_ELEMENT: [*half, indented(error)],
-        Fault.VALID_EMPTY: [_footer(0)],
-        Fault.EMPTY_WITH_COUNT: [_footer(len(rows))],
-        Fault.VALID_SHORT: [*half, _footer(len(half))],
+        Fault.ERROR_ELEMENT: [*half, request.encode(error)],
+        Fault.VALID_EMPTY: [request.encode(_footer(0))],
+        Fault.EMPTY_WITH_COUNT: [request.encode(_footer(len(rows)))],
+        Fault.VALID_SHORT: [*half, request.encode(_footer(len(half)))],
     }[fault]
     return Reply(200, [ELEMENT_SEPARATOR.join([header, *rest]), b"\n]"])
 
 
-def _footer(rows: int) -> bytes:
-    return indented({"footer": {"matchingRowCount": str(rows)} if rows else {}})
+def _footer(rows: int) -> dict[str, dict[str, str]]:
+    return {"footer": {"matchingRowCount": str(rows)} if rows else {}}
 
 
 @dataclass

@@ -26,6 +26,7 @@ class Gaps:
 
     lags: dict[str | None, int] = field(default_factory=dict)
     shortfalls: dict[str | None, Shortfall] = field(default_factory=dict)
+    apps_without_detail: frozenset[int] = frozenset()  # by rank
 
     def shorten(self, share: float, days: Iterable[date] | None, dimension: str | None) -> None:
         if share > 1:

@@ -33,6 +33,7 @@ class Request:
     start, end: a report's days.
     status: None until the reply begins, and so for ever after a hang.
     rows: the rows in a report's reply, before any fault damaged it.
+    bytes_sent: the bytes of the reply's body so far, as they went over the wire.
     in_flight: for a report, how many reports were waiting for their replies to begin when it arrived, itself included.
     login: the refresh token that was sent, or that the access token came from.
     headers: with lower-case names.
@@ -49,6 +50,7 @@ class Request:
     end: date | None = None
     status: int | None = None
     rows: int = 0
+    bytes_sent: int = 0
     in_flight: int = 0
     login: str | None = None
     headers: dict[str, str] = field(default_factory=dict, repr=False)
@@ -59,14 +61,28 @@ class Request:
         scheme, _, token = self.headers.get("authorization", "").partition(" ")
         return token if scheme.lower() == "bearer" else ""
 
+    @property
+    def asks_for_gzip(self) -> bool:
+        """Google wants the word in both headers."""
+        return all("gzip" in self.headers.get(name, "") for name in ("accept-encoding", "user-agent"))
+
+    @property
+    def asks_for_compact_json(self) -> bool:
+        return self.query.get("prettyPrint") == "false"
+
+    def encode(self, value: Any) -> bytes:
+        """JSON for this request's reply: indented, unless it asks otherwise."""
+        compact = msgspec.json.encode(value)
+        return compact if self.asks_for_compact_json else indented(compact)
+
 
 @dataclass
 class Reply:
     status: int
     chunks: Iterable[bytes]
     headers: Mapping[str, str] = field(default_factory=dict)
-    # After the chunks, "drop" closes the connection and "trickle" sends endless spaces. "hang" sends nothing.
-    ending: Literal["complete", "drop", "trickle", "hang"] = "complete"
+    # After the chunks, "drop" closes the connection, and "cut" leaves gzip's end out. "hang" sends nothing.
+    ending: Literal["complete", "drop", "cut", "hang"] = "complete"
 
 
 class ApiError(Exception):
@@ -82,30 +98,33 @@ class ApiError(Exception):
 
     def reply(self, request: Request) -> Reply:
         if request.kind in STREAMED_KINDS:
-            return Reply(self.code, json_array([self.body]))
-        return json_reply(self.body, self.code)
+            return Reply(self.code, json_array(request, [self.body]))
+        return json_reply(request, self.body, self.code)
 
 
-def indented(value: Any) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2)
+def indented(json: bytes) -> bytes:
+    return msgspec.json.format(json, indent=2)
 
 
-def as_chunks(body: Any) -> Iterable[bytes]:
+def as_chunks(request: Request, body: Any) -> Iterable[bytes]:
     """Text, bytes and an iterator of bytes as they are, and anything else as JSON."""
     if isinstance(body, Iterator):
         return body
     if isinstance(body, str):
         return [body.encode()]
-    return [body if isinstance(body, bytes) else indented(body)]
+    return [body if isinstance(body, bytes) else request.encode(body)]
 
 
-def json_reply(value: Any, status: int = 200) -> Reply:
-    return Reply(status, [indented(value) + b"\n"])
+def json_reply(request: Request, value: Any, status: int = 200) -> Reply:
+    return Reply(status, [request.encode(value) + b"\n"])
 
 
-def json_array(elements: Iterable[Any]) -> Iterator[bytes]:
+def json_array(request: Request, elements: Iterable[Any]) -> Iterator[bytes]:
     """A streamed reply, some hundreds of elements at a time, with each comma on a line of its own."""
-    texts, before = map(indented, elements), b"["
+    texts: Iterator[bytes] = map(msgspec.json.encode, elements)
+    if not request.asks_for_compact_json:
+        texts = map(indented, texts)
+    before = b"["
     while batch := list(islice(texts, 200)):
         yield before + ELEMENT_SEPARATOR.join(batch)
         before = ELEMENT_SEPARATOR

@@ -76,12 +76,12 @@ class OAuth:
         try:
             client_id = self._client(request, form)
             if form.get("grant_type") == "refresh_token":
-                return json_reply(self._refresh(client_id, form))
+                return json_reply(request, self._refresh(client_id, form))
             if form.get("grant_type") == "authorization_code":
-                return json_reply(self._exchange(client_id, form))
+                return json_reply(request, self._exchange(client_id, form))
             raise OAuthError(400, "unsupported_grant_type", f"Invalid grant_type: {form.get('grant_type', '')}")
         except OAuthError as error:
-            return json_reply(error.body, error.status)
+            return json_reply(request, error.body, error.status)
 
     def consent(self, request: Request) -> Reply:
         """The user decides at once, so the browser is sent straight back."""

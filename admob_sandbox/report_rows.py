@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from itertools import repeat
 from operator import add, attrgetter, itemgetter
@@ -73,6 +73,8 @@ class Query:
         indexes = list(range(len(self._slots)))
         for get, values in filters:
             indexes = [index for index in indexes if get(self._slots[index]) in values]
+        if (apps := self._studio.gaps.apps_without_detail) and self._dimensions.keys() - {"APP"}:
+            indexes = [index for index in indexes if self._slots[index].app_rank not in apps]
         if not self._dimensions:
             return [indexes]
         key = attrgetter(*(dimension.value for dimension in self._dimensions.values()))
@@ -86,6 +88,8 @@ class Query:
         days = self._spec.date_range
         periods = defaultdict(list)
         oldest = self._studio.details_from if self._dimensions else self._studio.totals_from
+        if self._studio.days_served is not None:
+            oldest = max(oldest, self._studio.today() - timedelta(self._studio.days_served - 1))
         if "SERVING_RESTRICTION" in self._spec.named_dimensions:
             oldest = max(oldest, FIRST_DAY_OF_SERVING_RESTRICTION)
         for day in self._studio.days(max(oldest, days.start_date.to_date()), days.end_date.to_date()):

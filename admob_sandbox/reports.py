@@ -2,6 +2,7 @@
 
 import hashlib
 import tempfile
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -16,6 +17,7 @@ from admob_sandbox.facts import Studio
 from admob_sandbox.messages import ApiError, Reply, Request, json_array, json_reply
 from admob_sandbox.report_rows import Query
 from admob_sandbox.report_spec import Spec, check_behaviour, read_spec
+from admob_sandbox.wire import GZIP, gzip_chunks
 
 RowEditor = Callable[[Request, list[dict[str, Any]]], list[dict[str, Any]]]
 
@@ -38,14 +40,18 @@ class Reports:
         if self._cache is None or self.editor:
             return Reply(200, self._render(studio, request, spec, order))
         order %= 2  # The cache keeps only two orders.
-        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, order, self.is_delayed, self._behaviour))
+        is_compressed = request.asks_for_gzip and self._behaviour.compresses
+        form = (order, is_compressed, request.asks_for_compact_json)
+        key = repr((studio.fingerprint(), request.kind, spec, self.row_cap, form, self.is_delayed, self._behaviour))
         path = self._cache / f"{hashlib.sha256(key.encode()).hexdigest()}.reply"
         if not path.exists():
             chunks = self._render(studio, request, spec, order)
+            if is_compressed:
+                chunks = gzip_chunks(chunks, zlib.Z_DEFAULT_COMPRESSION)
             _save(path, chain([b"%d\n" % request.rows], chunks))
         with path.open("rb") as file:
             request.rows = int(file.readline())
-        return Reply(200, _saved_body(path))
+        return Reply(200, _saved_body(path), GZIP if is_compressed else {})
 
     def _render(self, studio: Studio, request: Request, spec: Spec, order: int) -> Iterable[bytes]:
         rows: Iterable[Any]
@@ -55,10 +61,10 @@ class Reports:
             rows = editor(request, msgspec.to_builtins(list(rows)))
             request.rows = len(rows)
         if request.kind == "campaign":
-            return json_reply({"rows": list(rows)} if request.rows else {}).chunks
+            return json_reply(request, {"rows": list(rows)} if request.rows else {}).chunks
         header = _header(studio, spec) | self._behaviour.more_in_header
         footer = _footer(studio, spec, request.rows, self.is_delayed) | self._behaviour.more_in_footer
-        return json_array(chain([{"header": header}], ({"row": row} for row in rows), [{"footer": footer}]))
+        return json_array(request, chain([{"header": header}], ({"row": row} for row in rows), [{"footer": footer}]))
 
 
 def _header(studio: Studio, spec: Spec) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The sandbox as tests and the demo drive it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -21,6 +22,7 @@ from admob_sandbox.routes import CONSENT_PATH, TOKEN_PATH
 from admob_sandbox.server import Server
 from admob_sandbox.swings import Incident
 from admob_sandbox.totals import add_up
+from admob_sandbox.wire import compressed, metered
 
 
 class Sandbox:
@@ -34,6 +36,7 @@ class Sandbox:
     clock: gives the present moment, with a time zone. Each reply's Date header follows it.
     shuffle: a report's rows and keys come in another order each time it is asked for. A cache keeps two orders.
     latency: the seconds before each report's reply begins, or a function of the request. It can be set later too.
+    bytes_per_second: each reply is sent no faster than this. It can be set later too.
     refresh_token_expires_in: token replies give this many seconds, as they do for an OAuth app in Testing.
     """
 
@@ -48,11 +51,12 @@ class Sandbox:
         *,
         shuffle: bool = False,
         latency: Latency = 0,
+        bytes_per_second: float | None = None,
         refresh_token_expires_in: int | None = None,
     ) -> None:
         self.requests: list[Request] = []
         self.refresh_tokens: dict[str, str] = {}  # each account's own login, by publisher id
-        self.port, self.latency = port, latency
+        self.port, self.latency, self.bytes_per_second = port, latency, bytes_per_second
         self._workload = Workload()
         self._seed, self._clock = seed, clock
         self._studios: dict[str, Studio] = {}
@@ -88,6 +92,11 @@ class Sandbox:
     def most_in_flight(self) -> int:
         """The most reports, of those in `requests`, that were waiting for their replies at one time."""
         return max((request.in_flight for request in self.requests), default=0)
+
+    @property
+    def bytes_sent(self) -> int:
+        """The bodies of the replies to `requests`, as they went over the wire."""
+        return sum(request.bytes_sent for request in self.requests)
 
     def config(self, **overrides: Any) -> dict[str, Any]:
         """The connector's config, with each account's login: the first at the top, the rest as additional ones."""
@@ -171,6 +180,15 @@ class Sandbox:
         studio = self._studio(publisher_id)
         studio.details_from = before or date.min
         studio.totals_from = date.min if keep_totals else studio.details_from
+
+    def serve_last_days(self, days: int | None, publisher_id: str | None = None) -> None:
+        """Reports have only the last `days` days (None: all), today included, so each new day loses the oldest."""
+        self._studio(publisher_id).days_served = days
+
+    def withhold_detail(self, *app_ids: str, publisher_id: str | None = None) -> None:
+        """These apps, and no others, are in reports by date and app alone, but have no rows in any finer one."""
+        ranks = frozenset(self._app_rank(app_id, publisher_id) for app_id in app_ids)
+        self._studio(publisher_id).gaps.apps_without_detail = ranks
 
     def lag_detail(self, days: int, publisher_id: str | None = None, dimension: str | None = None) -> None:
         """Reports with any dimension but the date have no rows for the last `days` days, today included. 0 ends it.
@@ -336,9 +354,15 @@ class Sandbox:
         times: int | None = 1,
         when: Condition | None = None,
     ) -> None:
-        """Injects a canned reply. Text, bytes and an iterator of bytes are sent as they are, anything else as JSON."""
-        reply = Reply(status, as_chunks(body), headers or {})
-        self._injections.add(Injection(lambda _: reply, times, when or (lambda _: True)))
+        """Injects a canned reply. Text, bytes and an iterator of bytes are its body as they are, anything else as JSON.
+
+        It is compressed like any reply, unless `headers` has Content-Encoding or Content-Length.
+        """
+
+        def answer(request: Request) -> Reply:
+            return Reply(status, as_chunks(request, body), headers or {})
+
+        self._injections.add(Injection(answer, times, when or (lambda _: True)))
 
     def edit_rows(self, function: RowEditor | None) -> None:
         """Each report sends `function(request, rows)` in place of its rows, until None is given. Totals don't change.
@@ -364,10 +388,11 @@ class Sandbox:
         elif login := self._oauth.issued.get(request.access_token):
             request.login = login.refresh_token
         self.requests.append(request)
-        if request.kind not in REPORTS:
-            return self._reply(request)
-        with self._workload.preparing(request, self.latency):
-            return self._reply(request)
+        with self._workload.preparing(request, self.latency) if request.kind in REPORTS else nullcontext():
+            reply = self._reply(request)
+        if self._behaviour.compresses:
+            reply = compressed(reply, request)
+        return metered(reply, request, self.bytes_per_second)
 
     def _reply(self, request: Request) -> Reply:
         answer = self._actions.take(request) or self._injections.take(request) or self._api.answer

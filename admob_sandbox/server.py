@@ -3,7 +3,6 @@
 import socket
 import socketserver
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
@@ -15,7 +14,6 @@ from admob_sandbox.messages import Reply
 from admob_sandbox.routes import read_request
 
 LARGEST_REQUEST = 10_000_000
-TRICKLE_SECONDS = 0.1
 
 
 class Server(socketserver.ThreadingTCPServer):
@@ -66,7 +64,7 @@ class Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = read_request(self.command, self.path, headers, self.rfile.read(int(length)))
         reply = self.server.answer(request)
-        if reply.ending != "complete":
+        if reply.ending in ("drop", "hang"):
             self.close_connection = True
         if reply.ending == "hang":
             self.rfile.read()
@@ -91,10 +89,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         for chunk in filter(None, reply.chunks):
             self._send_chunk(chunk)
-        while reply.ending == "trickle":
-            time.sleep(TRICKLE_SECONDS)
-            self._send_chunk(b" ")
-        if reply.ending == "complete":
+        if reply.ending != "drop":
             self._send_chunk(b"")
 
     def _send_chunk(self, chunk: bytes) -> None:

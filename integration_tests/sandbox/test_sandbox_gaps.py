@@ -92,3 +92,17 @@ def test_a_new_currency_converts_past_days_and_can_be_set_back(client):
     assert by_day(client) == pytest.approx({day: micros * 0.9173 for day, micros in dollars.items()})
     client.sandbox.change_currency("USD")
     assert by_day(client) == dollars
+
+
+def test_only_the_last_days_are_served(client):
+    client.sandbox.serve_last_days(3)
+    assert by_day(client) == by_day(client, ["DATE"]) == client.sandbox.totals(start=ago(2))
+
+
+def test_an_app_can_have_requests_and_no_detail(client):
+    app_id = client.sandbox.apps()[0].app_id
+    by_app = client.sandbox.totals(by=["APP"], start=ago(7), end=ago(1))
+    client.sandbox.withhold_detail(app_id)
+    assert summed(client.rows("mediation", ["DATE", "APP"]), ["APP"]) == by_app
+    del by_app[app_id,]
+    assert summed(client.rows("mediation", DETAIL), ["APP"]) == by_app
