@@ -276,8 +276,15 @@ definitions:
   requester:
     type: CustomRequester
     class_name: source_admob.components.requester.AdmobRequester
+    request_parameters: {prettyPrint: "false"} # Or Google indents its JSON.
+    request_headers: "#/definitions/headers"
     authenticator: "#/definitions/authenticator"
     error_handler: "#/definitions/error_handler"
+
+  # Google compresses a reply only if both of these say gzip.
+  headers:
+    Accept-Encoding: gzip
+    User-Agent: source-admob/0.4.0 (gzip)
 
   # Each login gets one, with that login's credentials as config.
   authenticator:
@@ -286,6 +293,7 @@ definitions:
     client_id: "{{ config.client_id | tojson }}"
     client_secret: "{{ config.client_secret | tojson }}"
     refresh_token: "{{ config.refresh_token | tojson }}"
+    refresh_request_headers: "#/definitions/headers"
 
   # Judges every refusal, the token endpoint's too. The first filter that matches wins. `response` is the error in one
   # shape, however Google wrapped it: code (the HTTP status), reason and message.

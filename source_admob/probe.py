@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from airbyte_cdk.sources.declarative.models import DeclarativeStream, HTTPAPIBudget
 from airbyte_cdk.sources.declarative.parsers.manifest_component_transformer import ManifestComponentTransformer
@@ -138,8 +138,9 @@ class _CountingBudget(APIBudget):
         self.report_requests: Counter[str] = Counter()
 
     def acquire_call(self, request: Any, block: bool = True, timeout: float | None = None) -> None:
-        if request.url.endswith("Report:generate"):
-            publisher_id = request.url.split("/")[-2]
+        path = urlsplit(request.url).path
+        if path.endswith("Report:generate"):
+            publisher_id = path.split("/")[-2]
             if self.report_requests[publisher_id] >= self._most:
                 raise RequestLimitError(f"The limit of {self._most} report requests was reached.")
             self.report_requests[publisher_id] += 1

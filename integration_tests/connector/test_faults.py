@@ -176,6 +176,7 @@ def test_a_list_that_never_ends_is_an_error(connector, sandbox):
     assert "same page token twice" in connector.read(sandbox.config(), "apps").error
 
 
+@pytest.mark.full
 def test_an_endless_reply_is_refused_at_the_stated_size(connector, sandbox):
     sandbox.respond(200, repeat(b" " * 2**20, 600), when=is_report)
     result = connector.read(sandbox.config(), "daily_totals")

@@ -1,9 +1,12 @@
 """One attempt at a request: within Google's quotas, bounded in time and size, and read to its end before it counts."""
 
+import gzip
 import io
 import logging
 import time
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -19,7 +22,8 @@ from source_admob.summary import Summary
 
 logger = logging.getLogger(__name__)
 
-MAX_REPLY_BYTES = 512 * 1024 * 1024  # 100,000 rows with every dimension and metric come to about half of this.
+MAX_REPLY_BYTES = 512 * 1024 * 1024  # Unpacked. 100,000 indented rows with every field come to about half of this.
+CHUNK_BYTES = 1024 * 1024
 TIMEOUTS_FOR_A_REPLY = 10  # The timeout bounds silence. This bounds a reply that trickles in for ever.
 MOST_PATIENCE = 8  # The timeout doubles each time that it runs out, up to this many times the setting.
 TIMEOUT_CODES = (408, 504)
@@ -31,7 +35,7 @@ class Answer(requests.Response):
     """A complete reply, decoded as `value`. Its body, which the manifest's templates see, is a page or an error."""
 
     value: Any = None
-    as_sent: bytes | bytearray = b""  # The body before it was decoded.
+    as_sent: bytes | bytearray = b""  # The body, unpacked, before it was decoded.
     seconds: float = 0
 
 
@@ -59,8 +63,11 @@ class Transport(LimiterSession):
         started, outcome = time.monotonic(), "no reply"
         try:
             with super().send(request, **options) as response:
-                body = _body(response, timeout * TIMEOUTS_FOR_A_REPLY)
+                body = _joined(_download(response, timeout * TIMEOUTS_FOR_A_REPLY))
             outcome = f"HTTP {response.status_code}, {len(body)} bytes"
+            if is_compressed(response):
+                body = _joined(_unpack(body))
+            mend_text(body)
             answer = _answer(response, body, decode)
             answer.as_sent, answer.seconds = body, time.monotonic() - started
             return answer
@@ -84,18 +91,36 @@ class Transport(LimiterSession):
             logger.debug("%s %s gave %s in %.3f s", request.method, request.url, outcome, seconds)
 
 
-def _body(response: requests.Response, seconds: float) -> bytearray:
-    body, deadline = bytearray(), time.monotonic() + seconds
-    while chunk := response.raw.read1(2**20, decode_content=True):
+def is_compressed(response: requests.Response) -> bool:
+    return response.headers.get("Content-Encoding", "").lower() == "gzip"
+
+
+def _download(response: requests.Response, seconds: float) -> Iterator[bytes]:
+    deadline = time.monotonic() + seconds
+    while chunk := response.raw.read1(CHUNK_BYTES, decode_content=False):
+        yield chunk
+        if time.monotonic() > deadline:
+            raise NoAnswerError(f"the reply timed out, still unfinished after {seconds:g} s", timed_out=True)
+
+
+def _unpack(body: bytearray) -> Iterator[bytes]:
+    """urllib3 would unpack it too, but accepts a stream that is cut off before its checksum."""
+    try:
+        with gzip.open(io.BytesIO(body)) as file:
+            yield from iter(partial(file.read, CHUNK_BYTES), b"")
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise NoAnswerError(f"the compressed reply is broken ({error})") from None
+
+
+def _joined(chunks: Iterable[bytes]) -> bytearray:
+    body = bytearray()
+    for chunk in chunks:
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
             raise AdmobError(
                 f"The reply is larger than the limit of {MAX_REPLY_BYTES // 2**20} MB. "
                 "AdMob's own replies stay well under it, so check any proxy in between."
             )
-        if time.monotonic() > deadline:
-            raise NoAnswerError(f"the reply timed out, still unfinished after {seconds:g} s", timed_out=True)
-    mend_text(body)
     return body
 
 

@@ -17,7 +17,7 @@ API = "https://admob.googleapis.com"
 PUBLISHER = "pub-1234567890123456"
 ACCOUNT = f"accounts/{PUBLISHER}"
 CREDENTIALS = {"client_id": "the-client-id", "client_secret": "the-client-secret", "refresh_token": "1//the-token"}
-AUTHORIZATION = {"Authorization": "Bearer ya29.the-access-token"}
+HEADERS = {"Authorization": "Bearer ya29.the-access-token", "Accept-Encoding": "gzip"}
 
 
 class TheSyncsTime:
@@ -69,13 +69,14 @@ class MockedAdmob:
         return output
 
     def _expect(self, method, path, reply, status, body):
-        url = f"{API}/{path}"
+        address, _, query = path.partition("?")
+        url = f"{API}/{address}?prettyPrint=false&{query}".removesuffix("&")
 
         def is_exact(request):
             return request.url == url and (request.json() if request.body else None) == body
 
         matcher = self._mock.register_uri(
-            method, url, request_headers=AUTHORIZATION, additional_matcher=is_exact, json=reply, status_code=status
+            method, url, request_headers=HEADERS, additional_matcher=is_exact, json=reply, status_code=status
         )
         self._expected.append(((method, path, body), matcher))
 

@@ -51,7 +51,7 @@ def test_an_item_on_two_pages_is_sent_once(connector, google):
     google.mock.get(f"{API}/v1/accounts/{PUBLISHER}/apps", pages)
     rows = connector.read(CONFIG, "apps").rows()
     assert [(row["app_id"], row["display_name"]) for row in rows] == [("a", "0"), ("b", "0")]
-    assert google.mock.last_request.qs == {"pagetoken": ["1e3"], "pagesize": ["1000"]}
+    assert google.mock.last_request.qs == {"pagetoken": ["1e3"], "pagesize": ["1000"], "prettyprint": ["false"]}
 
 
 def test_an_empty_object_is_an_empty_list(connector, google):
