@@ -6,8 +6,7 @@ import sys
 from importlib import import_module
 from typing import Annotated
 
-from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.extra import require_extra
+from admob_pipeline.common.errors import AdmobError, needing_extra
 from admob_pipeline.common.terminal import printable, show_config_warnings
 from admob_pipeline.common.version import VERSION
 from source_admob.config import mask
@@ -48,8 +47,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # An app's name may not fit the log's encoding.
     show_config_warnings()
     try:
-        require_extra()
-        _run(sys.argv[1:] if arguments is None else arguments)
+        with needing_extra():
+            _run(sys.argv[1:] if arguments is None else arguments)
     except AdmobError as error:
         sys.exit("\n".join(map(printable, mask(f"Error: {error}").split("\n"))))
     except KeyboardInterrupt:  # While a command's libraries load.

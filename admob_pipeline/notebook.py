@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from admob_pipeline.common.extra import require_extra
+from admob_pipeline.common.errors import needing_extra
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -33,8 +33,8 @@ def report(
 
         report(by="app,country", month="2026-11", filters={"country": ["US", "CA"]}).to_pandas()
     """
-    require_extra()
-    from admob_pipeline.answers.report.asking import ask
+    with needing_extra():
+        from admob_pipeline.answers.report.asking import ask
 
     answer = ask(
         config,

@@ -10,7 +10,7 @@ from admob_pipeline.answers.close.closing import close_month
 from admob_pipeline.answers.close.saving import default_path, save, what_was_kept
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.periods import parse_months
 from admob_pipeline.common.terminal import say
 from admob_pipeline.warehouse import Warehouse

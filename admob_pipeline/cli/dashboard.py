@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
 from admob_pipeline.warehouse import Warehouse

@@ -11,14 +11,14 @@ import typer
 from admob_pipeline.answers.digest import digest_lines, make_digest
 from admob_pipeline.answers.explain import explain_revenue, lines
 from admob_pipeline.cli.progress import show_progress
+from admob_pipeline.common.child import scratch_folder
+from admob_pipeline.common.config import write_config
 from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.money import exact
-from admob_pipeline.common.paths import expand_home
 from admob_pipeline.common.terminal import say, table
 from admob_pipeline.dashboard import write_dashboard
-from admob_pipeline.load.child import scratch_folder
 from admob_pipeline.load.origin import has_account_rows
-from admob_pipeline.login.config_file import write_config
 from admob_pipeline.sync.run import Plan, run_sync
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, SCHEMAS, DuckDB, Warehouse, quote
 from admob_sandbox import Account, Sandbox

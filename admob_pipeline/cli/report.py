@@ -13,7 +13,7 @@ from admob_pipeline.answers.report.display import show
 from admob_pipeline.answers.report.output import write_csv, writer_for
 from admob_pipeline.cli.options import DEFAULT_CONFIG, ConfigOption
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import printable
 
 

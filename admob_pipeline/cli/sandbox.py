@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from admob_pipeline.common.config import read_config_file
+from admob_pipeline.common.config import read_config_file, write_config
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import say
-from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.saved import logins_in
 from admob_sandbox import Account, Sandbox
 

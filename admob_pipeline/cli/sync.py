@@ -17,10 +17,9 @@ from admob_pipeline.cli.options import (
 )
 from admob_pipeline.cli.progress import show_progress
 from admob_pipeline.common.config import load_config
-from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.errors import AdmobError, RefusedError
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import say
-from admob_pipeline.load.failures import RefusedError
 from admob_pipeline.monitor.webhook import webhook_url
 from admob_pipeline.sync.after_sync import AfterSync
 from admob_pipeline.sync.run import Plan, run_sync

@@ -12,7 +12,7 @@ from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.verdict import lines
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.periods import parse_ends
 from admob_pipeline.common.terminal import printable, say
 from admob_pipeline.warehouse import Warehouse

@@ -1,5 +1,6 @@
 """The connector's config as the `admob` commands take it: a file, with the environment filling in what that lacks."""
 
+import json
 import logging
 import os
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from admob_pipeline.common.errors import ConfigError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home, replacing
 from source_admob.config import CREDENTIALS, clean, load_manifest, read_config
 
 DEFAULT_CONFIG = Path("secrets/config.json")
@@ -30,6 +31,14 @@ def load_config(path: Path = DEFAULT_CONFIG, overrides: Mapping[str, Any] | None
     is_optional = path == DEFAULT_CONFIG and any(key in variables for key in CREDENTIALS)
     written = {} if is_optional and not os.path.lexists(path) else read_config_file(path)
     lacking = {key: value for key, value in variables.items() if _is_blank(written.get(key))}
+    for key, value in variables.items():
+        if key not in lacking and value.strip() != str(written[key]).strip():
+            logger.warning(
+                "Ignoring the variable %s, because %s has another %s. To use the variable, remove that from the file.",
+                VARIABLE_PREFIX + key.upper(),
+                path,
+                key,
+            )
     return clean({**written, **lacking, **(overrides or {})})
 
 
@@ -41,6 +50,12 @@ def read_config_file(path: Path) -> dict[str, Any]:
             advice += " Without a file, set ADMOB_CLIENT_ID, ADMOB_CLIENT_SECRET and ADMOB_REFRESH_TOKEN."
         raise ConfigError(f"There is no config at {path}. {advice}")
     return read_config(expand_home(path))
+
+
+def write_config(path: Path, config: Mapping[str, Any]) -> None:
+    with replacing(path, private=True) as draft:
+        text = json.dumps(config, indent=2, ensure_ascii=False)
+        draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def settings_in_environment() -> dict[str, str]:

@@ -1,40 +1,40 @@
-"""Writes an answer to a file: whole or not at all, and with users' text as text."""
+"""Paths as users type them, and files that are written whole or not at all."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
 
 from admob_pipeline.common.errors import AdmobError
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` if the block succeeds."""
+def expand_home(path: Path) -> Path:
+    """The path with a leading `~` or `~user` replaced by that home folder."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent, prefix=".admob-") as folder:
-            yield Path(folder, path.name)
-            Path(folder, path.name).replace(path)
-    except (OSError, FileCreateError) as error:
-        raise AdmobError(f"Can't write {path}: {getattr(error, 'strerror', None) or error}.") from None
+        return path.expanduser()
+    except RuntimeError:
+        raise AdmobError(f"There is no home folder for {path.parts[0]} in {path}. Write ~/ for your own.") from None
 
 
-def new_workbook(file: Path | BytesIO) -> Workbook:
-    return Workbook(file, {"default_date_format": "yyyy-mm-dd", "remove_timezone": True, "in_memory": True})
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` in one step if the block succeeds.
 
-
-def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> None:
-    if not isinstance(value, str):
-        sheet.write(row, column, value, style)
-    elif value.startswith("<r>"):
-        # XlsxWriter takes such text for its own XML, unless it comes in parts.
-        styles = [style] if style else []
-        sheet.write_rich_string(row, column, value[0], value[1], value[2:], *styles)
-    else:
-        sheet.write_string(row, column, value, style)
+    It keeps the old file's permissions. If `private`, only its owner can ever read it.
+    """
+    target = expand_home(path).resolve()  # A link keeps pointing at the file.
+    try:
+        target.parent.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=target.parent, prefix=".admob-") as folder:
+            draft = Path(folder, target.name)
+            draft.touch(mode=0o600 if private else 0o666)
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+            if target.exists() and not private:
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise AdmobError(f"Can't write {path}: {error.strerror or error}.") from None

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from admob_pipeline.common.errors import RefusedError, merged
 from admob_pipeline.load import protocol
-from admob_pipeline.load.failures import RefusedError, merged
 from admob_pipeline.load.job import Job
 from admob_pipeline.load.origin import SANDBOX_TABLE
 from admob_pipeline.load.prepare import prepare

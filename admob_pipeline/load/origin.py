@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from admob_pipeline.load.failures import RefusedError
+from admob_pipeline.common.errors import RefusedError
 from admob_pipeline.warehouse import RAW_SCHEMA, Session, Warehouse, quote
 from source_admob.config import is_loopback
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import msgspec
 
-from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.errors import AdmobError, Failure
 from admob_pipeline.load import protocol, publish
-from admob_pipeline.load.failures import Failure
 from admob_pipeline.load.job import Job
 from admob_pipeline.load.parts import Collector
 from admob_pipeline.load.tables import Table

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from admob_pipeline.common.child import child, scratch_folder
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.load import protocol
-from admob_pipeline.load.child import child, scratch_folder
 from source_admob.config import hide_credentials, mask
 
 LAST_WORDS_CHARACTERS = 1000

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.errors import AdmobError, RefusedError
 from admob_pipeline.load import columns
-from admob_pipeline.load.failures import RefusedError
 from admob_pipeline.load.protocol import Stream
 from admob_pipeline.warehouse import Warehouse, quote
 

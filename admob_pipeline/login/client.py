@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.login.saved import text_of
 from source_admob.config import is_loopback, read_json
 

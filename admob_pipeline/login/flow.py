@@ -8,12 +8,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from admob_pipeline.common.config import VARIABLE_PREFIX, read_config_file, settings_in_environment
+from admob_pipeline.common.config import VARIABLE_PREFIX, read_config_file, settings_in_environment, write_config
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.login import google, saved
 from admob_pipeline.login.client import Client, read_client, with_endpoints
-from admob_pipeline.login.config_file import write_config
 from admob_pipeline.login.consent import ask_consent
 
 Say = Callable[..., None]

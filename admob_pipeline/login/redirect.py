@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qsl
 
+from admob_pipeline.common.child import SECRET_PREFIXES
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.load.child import SECRET_PREFIXES
 
 WAIT_SECONDS = 15 * 60
 

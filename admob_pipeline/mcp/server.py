@@ -10,9 +10,8 @@ from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.errors import AdmobError, Failure
 from admob_pipeline.common.version import VERSION
-from admob_pipeline.load.failures import Failure
 from admob_pipeline.mcp.results import MAX_CHARACTERS, Freshness, Result, result_of
 from admob_pipeline.mcp.tools import NAMES, Tools
 

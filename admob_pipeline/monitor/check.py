@@ -6,8 +6,7 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import replace
 
-from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.load.failures import Failure
+from admob_pipeline.common.errors import AdmobError, Failure
 from admob_pipeline.monitor.facts import KILLED, Facts
 from admob_pipeline.monitor.reading import read_facts
 from admob_pipeline.monitor.rules import Alert, Health, assess

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from admob_pipeline.answers.alerts import Finding
-from admob_pipeline.load.failures import Failure
+from admob_pipeline.common.errors import Failure
 
 KILLED = "The process ended before the sync did: it was killed, or lost the warehouse."
 RECENT_RUNS = 10

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from admob_pipeline.common.errors import NO_RETRY, Failure, merged
 from admob_pipeline.common.version import VERSION
-from admob_pipeline.load.failures import NO_RETRY, Failure, merged
 from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     NO_ACCOUNT,

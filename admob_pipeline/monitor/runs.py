@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.errors import AdmobError, Failure, RefusedError, SyncFailedError
 from admob_pipeline.common.version import VERSION
-from admob_pipeline.load.failures import Failure, RefusedError, SyncFailedError
 from admob_pipeline.monitor.facts import JSON_COLUMNS, KILLED, Options, Run
 from admob_pipeline.monitor.reading import read_facts
 from admob_pipeline.warehouse import RAW_SCHEMA, RUNS_TABLE, Session, Warehouse, quote

@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 
 from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.common.errors import Failure
 from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
-from admob_pipeline.load.failures import Failure
 from admob_pipeline.marts.days import last_finished_day
 from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.monitor.posts import posted_keys, remember_posted

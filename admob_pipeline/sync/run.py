@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from admob_pipeline.common.config import read_config_file
-from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.errors import AdmobError, Failure, SyncFailedError
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import say
-from admob_pipeline.load.failures import Failure, SyncFailedError
 from admob_pipeline.load.loader import Job, LoadResult, load
 from admob_pipeline.load.origin import claim_for_origin
 from admob_pipeline.load.source import Source, admob_source

@@ -9,8 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from admob_pipeline.common.config import load_config
-from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.load.failures import Failure, RefusedError
+from admob_pipeline.common.errors import AdmobError, Failure, RefusedError
 
 # The clock is read this often while waiting, so that a machine that slept catches up when it wakes.
 LONGEST_NAP_SECONDS = 60.0

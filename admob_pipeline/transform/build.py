@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from admob_pipeline.common.child import child, scratch_folder
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.load.child import child, scratch_folder
 from admob_pipeline.transform.environment import MEMORY_VARIABLE, dbt_environment, duckdb_memory
 from admob_pipeline.transform.failures import describe_failures
 from admob_pipeline.transform.log import read_log

@@ -17,7 +17,7 @@ import duckdb
 import filelock
 
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.paths import expand_home
+from admob_pipeline.common.files import expand_home
 from admob_pipeline.warehouse.base import LOCK_WAIT_SECONDS, Warehouse
 from admob_pipeline.warehouse.names import SCHEMAS, listed
 from admob_pipeline.warehouse.session import Session

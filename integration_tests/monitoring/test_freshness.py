@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from admob_pipeline import AdmobError, ConfigError
-from admob_pipeline.load.failures import Failure, SyncFailedError
+from admob_pipeline.common.errors import Failure, SyncFailedError
 from admob_pipeline.monitor import check_health
 from admob_pipeline.monitor.facts import RECENT_RUNS, Options
 from integration_tests.monitoring.history import (

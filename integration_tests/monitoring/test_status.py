@@ -13,7 +13,7 @@ import duckdb
 
 from admob_pipeline import AdmobError
 from admob_pipeline.answers.alerts import Finding
-from admob_pipeline.load.failures import Failure, SyncFailedError
+from admob_pipeline.common.errors import Failure, SyncFailedError
 from admob_pipeline.monitor import check_health
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.monitoring.history import (

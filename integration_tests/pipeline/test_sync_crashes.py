@@ -1,6 +1,5 @@
 """`admob sync` is killed, loses its database, or fills the disk."""
 
-import os
 import random
 import resource
 import signal
@@ -124,7 +123,7 @@ def test_a_first_sync_that_filled_the_disk_does_not_block_the_next(tmp_path, san
     assert user.micros(DETAIL, "date") == sandbox.totals()
 
 
-def test_when_every_process_is_killed_no_secret_is_left_and_the_next_run_clears_up(tmp_path, sandbox):
+def test_when_every_process_is_killed_no_secret_is_left_and_the_next_run_carries_on(tmp_path, sandbox):
     user, waiting = User(tmp_path), threading.Event()
     user.save(sandbox.config(request_timeout_seconds=600))
     sandbox.inject(Fault.HANG, when=lambda request: request.kind == "mediation" and not waiting.set())
@@ -139,8 +138,7 @@ def test_when_every_process_is_killed_no_secret_is_left_and_the_next_run_clears_
     left = [path.read_bytes() for path in user.temporary.rglob("*") if path.is_file()]
     assert left
     assert not any(sandbox.config()[key].encode() in b"".join(left) for key in ("refresh_token", "client_secret"))
-    (user.temporary / "admob-notes").mkdir()
 
-    user.run(*LOAD, program=[sys.executable, "-m", "admob_pipeline"])
+    user.run(*LOAD)
 
-    assert os.listdir(user.temporary) == ["admob-notes"]  # noqa: PTH208
+    assert user.micros(DETAIL, "date") == sandbox.totals()

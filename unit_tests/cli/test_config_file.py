@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.common.config import load_config, read_config_file
-from admob_pipeline.login.config_file import write_config
+from admob_pipeline.common.config import load_config, read_config_file, write_config
 from admob_pipeline.warehouse import Warehouse
 from source_admob.config import mask
 from source_admob.config.files import MAX_FILE_BYTES

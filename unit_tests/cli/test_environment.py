@@ -79,3 +79,13 @@ def test_a_misspelt_variable_is_named_and_the_commands_own_are_not(export, caplo
         "Ignoring the variable ADMOB_CURRENCY. Did you mean ADMOB_CURRENCY_CODE?",
         "Ignoring the variable ADMOB_PUBLISHER_ID. Did you mean ADMOB_PUBLISHER_IDS?",
     ]
+
+
+def test_a_variable_that_the_file_overrules_is_named_without_its_value(export, caplog):
+    export(**LOGIN, lookback_days="9")
+    saved(DEFAULT_CONFIG, LOGIN | {"refresh_token": "1//old", "lookback_days": 9})
+
+    assert load_config()["refresh_token"] == "1//old"
+    [warning] = caplog.messages
+    assert warning.startswith("Ignoring the variable ADMOB_REFRESH_TOKEN, because secrets/config.json has another")
+    assert "1//" not in warning

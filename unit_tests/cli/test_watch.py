@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.load.failures import RefusedError
+from admob_pipeline.common.errors import RefusedError
 from admob_pipeline.sync.watch import watch
 
 SECONDS = 1 / 3600

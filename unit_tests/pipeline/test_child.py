@@ -7,7 +7,7 @@ import sys
 
 import psutil
 
-from admob_pipeline.load.child import child, scratch_folder
+from admob_pipeline.common.child import child, scratch_folder
 
 SECRETS = (
     "ADMOB_REFRESH_TOKEN",

@@ -9,8 +9,8 @@ from io import BytesIO
 from typing import Any
 
 from admob_pipeline.answers.close.figures import Close
-from admob_pipeline.common.files import new_workbook, write_cell
 from admob_pipeline.common.money import exact
+from admob_pipeline.common.workbooks import new_workbook, write_cell
 
 ABOUT = (
     "These are AdMob's estimated earnings from all ad networks, before its month-end deductions.",

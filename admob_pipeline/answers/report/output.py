@@ -9,7 +9,8 @@ import msgspec
 
 from admob_pipeline.answers.report.answer import Answer
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.files import new_workbook, replacing, write_cell
+from admob_pipeline.common.files import replacing
+from admob_pipeline.common.workbooks import new_workbook, write_cell
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 MOST_SHEET_ROWS = 1_048_575

@@ -1,18 +1,14 @@
 """Child processes and their scratch folders. Neither outlives this process, and no child inherits our secrets."""
 
-import fcntl
 import os
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from admob_pipeline.common.errors import AdmobError
-
-SCRATCH_PREFIX = "admob-scratch-"
 
 # Any ADMOB_ variable may be a credential, a webhook or a URL with a password, except for dbt's own settings.
 SECRET_PREFIXES = ("ADMOB_", "PGPASSWORD")
@@ -25,18 +21,9 @@ GUARD_SCRIPT = 'trap "" TERM HUP; read _; kill -s TERM 0; rm -rf -- "$0"; kill -
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A private folder, locked while in use. One that isn't locked was left by a killed run, and is removed."""
-    for leftover in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*"):
-        with suppress(OSError), _locked(leftover):
-            shutil.rmtree(leftover)
-    # It gets the prefix only once it is locked, or another run could take it for a leftover.
-    draft = Path(tempfile.mkdtemp())
-    with _locked(draft):
-        folder = draft.rename(draft.with_name(SCRATCH_PREFIX + draft.name))
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+    """A private folder, for the length of the block."""
+    with TemporaryDirectory(prefix="admob-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 @contextmanager
@@ -66,13 +53,3 @@ def _guard(folder: Path) -> subprocess.Popen:
     command = ["/bin/sh", "-c", GUARD_SCRIPT, str(folder)]
     environment = {"PATH": os.environ.get("PATH", os.defpath)}
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
