@@ -2,6 +2,8 @@
 
 import logging
 
+from source_admob.codes import Code
+
 logger = logging.getLogger(__name__)
 
 # The Airbyte protocol's failure types.
@@ -13,35 +15,44 @@ TRANSIENT = "transient_error"
 class AdmobError(Exception):
     """Says what happened and what to do next. Whoever reports it adds the stream, the account and the days."""
 
-    def __init__(self, cause: str, failure_type: str = SYSTEM) -> None:
+    code = Code.BAD_REPLY  # Each class has its usual one.
+
+    def __init__(self, cause: str, failure_type: str = SYSTEM, code: Code | None = None) -> None:
         super().__init__(cause)
         self.failure_type = failure_type
+        self.code = code or self.code
 
 
 class ConfigError(AdmobError):
     """No retry can mend this: only the user can."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(cause, CONFIG)
+    def __init__(self, cause: str, code: Code = Code.BAD_CONFIG) -> None:
+        super().__init__(cause, CONFIG, code)
 
 
 class AccessError(AdmobError):
     """This login can't make the request. Another one may."""
 
+    code = Code.NO_ACCESS
+
 
 class RequestFailedError(AdmobError):
     """This request failed for good. One for other days may succeed."""
 
+    code = Code.REQUEST_FAILED
+
 
 class QuotaError(AdmobError):
     """Google's quota stays used up for longer than a sync waits. No other request would fare better."""
+
+    code = Code.QUOTA_USED_UP
 
 
 class IgnoredError(AdmobError):
     """Google refused a request, and the manifest says to IGNORE that refusal."""
 
     def __init__(self, cause: str, status: int) -> None:
-        super().__init__(cause, CONFIG)
+        super().__init__(cause, CONFIG, Code.REFUSED)
         self.status = status
 
 
@@ -64,4 +75,5 @@ def explained(error: Exception) -> AdmobError:
         if isinstance(candidate, AdmobError):
             return candidate
     logger.error("The connector failed unexpectedly.", exc_info=error)
-    return AdmobError(f"The connector failed unexpectedly ({type(error).__name__}). Please report it, with the log.")
+    cause = f"The connector failed unexpectedly ({type(error).__name__}). Please report it, with the log."
+    return AdmobError(cause, SYSTEM, Code.UNEXPECTED)

@@ -9,6 +9,7 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Any
 
+from source_admob.codes import Code
 from source_admob.errors import CONFIG, SYSTEM, TRANSIENT, AdmobError
 from source_admob.reports.calendar import name_days
 
@@ -38,6 +39,7 @@ class Tally:
 class Problem:
     """A warning or a failure: one cause, with all that it touches."""
 
+    code: Code
     cause: str
     failure_type: str = ""
     streams: set[str] = field(default_factory=set)
@@ -61,6 +63,7 @@ class Problem:
 
     def as_dict(self) -> dict[str, Any]:
         return {
+            "code": self.code.value,
             "cause": self.cause,
             "streams": sorted(self.streams),
             "publisher_ids": sorted(self.publisher_ids),
@@ -93,11 +96,11 @@ class Summary:
     _failures: dict[str, Problem] = field(default_factory=dict)
     _started: float = field(default_factory=time.monotonic)
 
-    def warn(self, cause: str, stream: str = "", publisher_id: str = "", days: Iterable[date] = ()) -> None:
-        self._warnings.setdefault(cause, Problem(cause)).touch(stream, publisher_id, days)
+    def warn(self, code: Code, cause: str, stream: str = "", publisher_id: str = "", days: Iterable[date] = ()) -> None:
+        self._warnings.setdefault(cause, Problem(code, cause)).touch(stream, publisher_id, days)
 
     def fail(self, error: AdmobError, stream: str = "", publisher_id: str = "", days: Iterable[date] = ()) -> None:
-        problem = self._failures.setdefault(str(error), Problem(str(error), error.failure_type))
+        problem = self._failures.setdefault(str(error), Problem(error.code, str(error), error.failure_type))
         problem.touch(stream, publisher_id, days)
 
     @property
@@ -156,8 +159,8 @@ class AccountSummary:
     def tally(self) -> Tally:
         return self.summary.streams.setdefault(self.stream, {}).setdefault(self.publisher_id, Tally())
 
-    def warn(self, cause: str, days: Iterable[date] = ()) -> None:
-        self.summary.warn(cause, self.stream, self.publisher_id, days)
+    def warn(self, code: Code, cause: str, days: Iterable[date] = ()) -> None:
+        self.summary.warn(code, cause, self.stream, self.publisher_id, days)
 
     def fail(self, error: AdmobError, days: Iterable[date] = ()) -> None:
         self.summary.fail(error, self.stream, self.publisher_id, days)
@@ -169,7 +172,7 @@ class AccountSummary:
 
 def _warning_of(remainders: Collection[Remainders]) -> Problem:
     """One warning for the whole sync. Reports overlap, so each has its own amount."""
-    warning = Problem("")
+    warning = Problem(Code.REMAINDERS, "")
     micros: Counter[tuple[str, str]] = Counter()
     for each in remainders:
         warning.touch(each.stream, each.publisher_id, each.micros_by_day)

@@ -18,6 +18,7 @@ from urllib3.util import Retry
 
 from source_admob.client.quota import MAX_WAIT_SECONDS, QuotaWaits
 from source_admob.client.transport import TIMEOUT_CODES, Answer, NoAnswerError
+from source_admob.codes import Code
 from source_admob.config import mask
 from source_admob.errors import (
     CONFIG,
@@ -111,7 +112,7 @@ class Attempts(ErrorHandler, BackoffStrategy):
                 raise RequestFailedError(self._cause, failure_type)
         if status in (401, 403):
             raise AccessError(self._cause, failure_type)
-        raise AdmobError(self._cause, failure_type)
+        raise AdmobError(self._cause, failure_type, Code.REFUSED)
 
     def _retry(self, *, timed_out: bool) -> ErrorResolution:
         is_last = self._failures >= self.max_retries

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from source_admob.codes import Code
 from source_admob.config import CREDENTIALS
 from source_admob.errors import TRANSIENT, AccessError, AdmobError, ConfigError
 from source_admob.summary import Summary
@@ -81,7 +82,10 @@ class Logins:
             if login.error:
                 cause = str(login.error).removeprefix(f"{login.name}: ")
                 names[cause, login.error.failure_type].append(login.name)
-        return [AdmobError(f"{', '.join(logins)}: {cause}", kind) for (cause, kind), logins in names.items()]
+        return [
+            AdmobError(f"{', '.join(logins)}: {cause}", kind, Code.LOGIN_FAILED)
+            for (cause, kind), logins in names.items()
+        ]
 
     def send(self, publisher_id: str, request: Callable[[Login], T]) -> T:
         """Makes the request through the account's login or, if that is refused, through the next that can read it."""
@@ -101,10 +105,12 @@ class Logins:
                 if self._login_in_use[publisher_id] is current:  # Otherwise another worker has counted it.
                     self._summary.failovers += 1
                 self._login_in_use[publisher_id] = backup
-            self._summary.warn(f"{refusal} It is read through {backup.name} from here on.", publisher_id=publisher_id)
+            self._summary.warn(
+                Code.FAILOVER, f"{refusal} It is read through {backup.name} from here on.", publisher_id=publisher_id
+            )
             return result
         if current.error:
-            raise ConfigError(f"{UNREADABLE} {refusal}")
+            raise ConfigError(f"{UNREADABLE} {refusal}", Code.NO_ACCESS)
         raise refusal
 
     def _list(self, login: Login) -> dict[str, Account]:
@@ -149,14 +155,14 @@ class Logins:
         refusals = [answer for answer in answers if isinstance(answer, AdmobError)]
         for error in dead + refusals:
             if error.failure_type == TRANSIENT:
-                return AdmobError(f"{UNREADABLE} {error}", TRANSIENT)
+                return AdmobError(f"{UNREADABLE} {error}", TRANSIENT, Code.NO_ACCESS)
         if self._chosen:
             advice = "Add a login for it, or remove it from publisher_ids."
             examples = dead[:2] + refusals[:1]
         else:
             advice = "An earlier sync read it. Add a login for it, or set publisher_ids to the accounts to keep."
             examples = [] if dead else refusals[:1]  # A dead login is then a failure of its own.
-        return ConfigError(" ".join([UNREADABLE, advice, *map(str, examples)]))
+        return ConfigError(" ".join([UNREADABLE, advice, *map(str, examples)]), Code.NO_ACCESS)
 
     def _warn_of_spare_logins_that_died(self) -> None:
         if not self._chosen or len(self._login_in_use) < len(self._chosen):
@@ -164,7 +170,8 @@ class Logins:
         last_in_use = max(self.all.index(login) for login in self._login_in_use.values())
         for position, login in enumerate(self.all):
             if login.error:
-                self._summary.warn(f"{login.error} Every account in publisher_ids is read through another login.")
+                cause = f"{login.error} Every account in publisher_ids is read through another login."
+                self._summary.warn(Code.LOGIN_FAILED, cause)
                 if position < last_in_use:
                     self._summary.failovers += 1
 
@@ -191,4 +198,4 @@ def _checked(described: dict[str, Any]) -> Account:
 def _about(login: Login, error: AdmobError) -> AdmobError:
     """The error with the login's name before it, once."""
     cause = str(error).removeprefix(f"{login.name}: ")
-    return AdmobError(f"{login.name}: {cause}", error.failure_type)
+    return AdmobError(f"{login.name}: {cause}", error.failure_type, error.code)

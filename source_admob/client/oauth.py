@@ -11,6 +11,7 @@ from airbyte_cdk.utils.airbyte_secrets_utils import add_to_secrets
 from source_admob.client.logins import Login
 from source_admob.client.sender import Request, Sender
 from source_admob.client.transport import Answer
+from source_admob.codes import Code
 from source_admob.config import hide
 from source_admob.errors import TRANSIENT, AccessError, AdmobError
 from source_admob.reports.replies import BrokenReplyError, read_object
@@ -38,7 +39,7 @@ class LoginAuthenticator(DeclarativeOauth2Authenticator):
     def get_access_token(self) -> str:
         with self._token_refresh_lock:
             if self.login.error:
-                raise AccessError(str(self.login.error), self.login.error.failure_type)
+                raise AccessError(str(self.login.error), self.login.error.failure_type, Code.LOGIN_FAILED)
             return super().get_access_token()
 
     def replace_token(self, refused: str) -> None:
@@ -58,7 +59,7 @@ class LoginAuthenticator(DeclarativeOauth2Authenticator):
         try:
             self.last_answer = self.sender.send(request, self.login.name)
         except AdmobError as error:
-            refusal = AccessError(f"{self.login.name}: {error}", error.failure_type)
+            refusal = AccessError(f"{self.login.name}: {error}", error.failure_type, Code.LOGIN_FAILED)
             if error.failure_type != TRANSIENT:
                 self.login.error = refusal
             raise refusal from None

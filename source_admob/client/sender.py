@@ -13,6 +13,7 @@ from requests.auth import AuthBase
 from source_admob.client.attempts import Attempts, QuotaWaitedOutError
 from source_admob.client.quota import QuotaWaits
 from source_admob.client.transport import Answer, Decode, Transport
+from source_admob.codes import Code
 from source_admob.config import is_loopback
 from source_admob.errors import TRANSIENT, AdmobError
 from source_admob.summary import Summary
@@ -57,4 +58,4 @@ class Sender:
                     request.method, request.url, options, request.headers, request.params, request.json, request.data
                 )
                 return cast(Answer, answer)
-        raise AdmobError("The sync was stopped.", TRANSIENT)
+        raise AdmobError("The sync was stopped.", TRANSIENT, Code.STOPPED)

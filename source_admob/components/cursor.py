@@ -10,6 +10,7 @@ from airbyte_cdk.sources.declarative.interpolation import InterpolatedString
 from airbyte_cdk.sources.declarative.migrations.state_migration import StateMigration
 from isodate import parse_duration
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports.calendar import KEPT_DAYS
 from source_admob.sync import Sync
@@ -33,7 +34,7 @@ class CursorsFromLedger(StateMigration):
         stream, sync = self.declarative_stream.name, Sync.of(self.config)
         settings = CursorSettings.of(declared, self.config)
         if settings.start > settings.end:
-            sync.summary.warn(f"No day up to {settings.end} is left to read.", stream)
+            sync.summary.warn(Code.DAYS_LEFT_OUT, f"No day up to {settings.end} is left to read.", stream)
         end = settings.end  # A cursor past it would make no slice.
         cursors = [
             {"partition": {"publisher_id": key}, "cursor": {declared.cursor_field: str(min(account.cursor, end))}}

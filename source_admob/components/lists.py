@@ -63,7 +63,7 @@ def _children(parents: list[Resource], pages: Pages, summary: AccountSummary) ->
         try:
             items = pages.items(publisher_id=summary.publisher_id, parent=quote(parent["name"]))
         except IgnoredError as refusal:
-            summary.warn(str(refusal))
+            summary.warn(refusal.code, str(refusal))
             if refusal.status == HTTPStatus.FORBIDDEN:  # So it is under every parent, and each try uses up quota.
                 break
         else:

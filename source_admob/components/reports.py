@@ -13,6 +13,7 @@ from airbyte_cdk.sources.types import StreamSlice
 
 from source_admob.client.logins import Account
 from source_admob.client.transport import Answer
+from source_admob.codes import Code
 from source_admob.components.accounts import AccountRetriever
 from source_admob.components.cursor import CursorSettings
 from source_admob.components.extractor import ReportResponse, RowExtractor
@@ -94,7 +95,7 @@ class ReportRetriever(AccountRetriever):
             if kind == "REPORT_CURRENCY_NOT_ACCOUNT_CURRENCY" and self.config["currency_code"]:
                 continue  # The user asked for that.
             cause = f"AdMob warns {kind}. {warning.get('description', '')}".strip()
-            self.sync.summary.warn(cause, self.name, account.publisher_id, query.days)
+            self.sync.summary.warn(Code.ADMOB_WARNING, cause, self.name, account.publisher_id, query.days)
 
     def _job(self, account: Account, schema: Mapping[str, Any]) -> Job:
         sync, cursor = self.sync, self._cursor

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.advice import START_AFRESH
@@ -27,5 +28,6 @@ def refusal(unconverted: Iterable[Day], currency_code: str) -> ConfigError:
         f"The currency has changed from {held} to {currency_code}, and these stored days can't be converted: AdMob "
         "gives no rows for them, or they lie outside start_date and end_date. Set currency_code back, or move those "
         "dates. With `admob sync`, you can also move those rows to a table of your own. Otherwise, "
-        f"{START_AFRESH}"
+        f"{START_AFRESH}",
+        Code.CURRENCY_CHANGED,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from datetime import date
 
+from source_admob.codes import Code
 from source_admob.errors import AdmobError, ConfigError
 from source_admob.reports import currency, version1
 from source_admob.reports.advice import START_AFRESH
@@ -132,9 +133,11 @@ class AccountReader:
             self._summary.fail(currency.refusal([days[day] for day in unconverted], job.currency_code), unconverted)
         if self._rejected.rows_read and self._places.absent_metrics:
             names = ", ".join(self._places.absent_metrics).upper()
-            self._summary.warn(f"AdMob left {names} out of every row, so that column is null.")
+            self._summary.warn(Code.METRIC_ABSENT, f"AdMob left {names} out of every row, so that column is null.")
         if job.report.filters and self._totals.are_all_empty and not (self._rejected.rows_read or failures):
-            self._summary.warn("No row matches the filters. Their values must be spelled as in reports.")
+            self._summary.warn(
+                Code.NO_MATCHING_ROWS, "No row matches the filters. Their values must be spelled as in reports."
+            )
 
         if all(day < self._period.lookback_first for day in failures):
             self._advance()
@@ -152,7 +155,8 @@ def _refuse_another_definition(job: Job, ledger: Ledger) -> None:
     if ledger.definition not in (None, job.definition):
         raise ConfigError(
             "The report's definition has changed, and old and new rows would mix. Give the changed report a new name. "
-            f"To keep the name, run `admob sync --refresh` if you use that. Otherwise, {START_AFRESH}"
+            f"To keep the name, run `admob sync --refresh` if you use that. Otherwise, {START_AFRESH}",
+            Code.REPORT_REDEFINED,
         )
 
 

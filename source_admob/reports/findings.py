@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 
+from source_admob.codes import Code
 from source_admob.errors import AdmobError, ConfigError, IgnoredError
 from source_admob.reports.advice import ACCEPT_ANYTHING, START_AFRESH
 from source_admob.reports.ledger import Day, Status
@@ -39,9 +40,10 @@ class Findings:
             if not isinstance(error, IgnoredError):
                 self._summary.fail(error, [day])
             elif has_had_rows:
-                self._summary.fail(ConfigError(f"{error} But this account has had rows in it, which were kept."), [day])
+                cause = f"{error} But this account has had rows in it, which were kept."
+                self._summary.fail(ConfigError(cause, error.code), [day])
             else:
-                self._summary.warn(f"{error} The report is taken as empty.")
+                self._summary.warn(error.code, f"{error} The report is taken as empty.")
 
     def warn_or_fail(self, days: Mapping[date, Day], currency_code: str) -> None:
         """No day is left unsent in silence. `days` is how the period stands after this sync."""
@@ -50,7 +52,9 @@ class Findings:
         self._say_expired()
         self._say_too_much()
         if excess := self._days[Verdict.EXCESS]:
-            self._summary.warn("AdMob's rows add up to more than its own total. They were sent as they are.", excess)
+            self._summary.warn(
+                Code.NO_TOTAL, "AdMob's rows add up to more than its own total. They were sent as they are.", excess
+            )
         short = {day: entry for day, entry in days.items() if entry.status is Status.DIFFERS and entry.remainder}
         self._summary.note_remainders(currency_code, {day: entry.remainder for day, entry in short.items()})
         alarming = [day for day, entry in short.items() if entry.raised_alarm and not self._stored[day].raised_alarm]
@@ -60,32 +64,34 @@ class Findings:
                 "sent with a remainder, so sums are right, but compare them with AdMob's console: the report may be "
                 "broken. The next sync reads them again, and only warns."
             )
-            self._summary.fail(ConfigError(cause), alarming)
+            self._summary.fail(ConfigError(cause, Code.REMAINDERS), alarming)
 
     def _say_emptied(self) -> None:
         emptied = self._days[Verdict.EMPTIED]
         if self.days_to_remove:
             self._summary.warn(
-                "AdMob no longer has rows or totals for these days, so their rows were removed.", emptied
+                Code.DAYS_WITHDRAWN,
+                "AdMob no longer has rows or totals for these days, so their rows were removed.",
+                emptied,
             )
         elif emptied:
             cause = (
                 f"AdMob has nothing for {len(emptied)} stored days, {min(emptied)} to {max(emptied)}. None was "
                 f"removed. If they are really gone, {ACCEPT_ANYTHING}."
             )
-            self._summary.fail(ConfigError(cause))
+            self._summary.fail(ConfigError(cause, Code.DAYS_WITHDRAWN))
 
     def _say_missing(self) -> None:
         cause = "AdMob has totals but no rows for these days, when asked again too. Nothing was sent for them."
         for day in self._days[Verdict.MISSING]:
             if self._judge.period.is_young(day):
-                self._summary.warn(f"{cause} The next sync reads them again.", [day])
+                self._summary.warn(Code.ROWS_MISSING, f"{cause} The next sync reads them again.", [day])
             elif self._stored[day].has_old_ids and self._judge.report.has_earnings:
                 advice = f"The table may hold rows under their old ids. If the next syncs fail too, {START_AFRESH}"
-                self._summary.fail(ConfigError(f"{cause} {advice}"), [day])
+                self._summary.fail(ConfigError(f"{cause} {advice}", Code.ROWS_MISSING), [day])
             else:
                 advice = f"If the next syncs fail too, {ACCEPT_ANYTHING}, which gives up any stored rows of these days."
-                self._summary.fail(ConfigError(f"{cause} {advice}"), [day])
+                self._summary.fail(ConfigError(f"{cause} {advice}", Code.ROWS_MISSING), [day])
 
     def _say_expired(self) -> None:
         """An expired day needs a word only if it has a total that what is stored may not add up to."""
@@ -99,9 +105,10 @@ class Findings:
                     "They were left out, since after a wiped state the table may still have their rows. If it hasn't, "
                     "as after a Clear, a refresh that removes records brings their totals as remainders."
                 )
-                self._summary.warn(f"{cause} {advice}", [day])
+                self._summary.warn(Code.DAYS_EXPIRED, f"{cause} {advice}", [day])
             elif not judge.has_same_totals(day, stored):
-                self._summary.warn(f"{cause} What is stored for them stays, and may not add up to those totals.", [day])
+                outcome = "What is stored for them stays, and may not add up to those totals."
+                self._summary.warn(Code.DAYS_EXPIRED, f"{cause} {outcome}", [day])
 
     def _say_too_much(self) -> None:
         days = self._days[Verdict.TOO_MUCH]
@@ -114,7 +121,7 @@ class Findings:
             f"{self._judge.totals.earnings(worst):,}, when asked again too. Rows may be doubled, so nothing was sent "
             f"for these days. If the next sync fails too, set max_total_difference_percent to {percent:g} to send them."
         )
-        self._summary.fail(ConfigError(cause), days)
+        self._summary.fail(ConfigError(cause, Code.ROWS_OVER_TOTAL), days)
 
     def _excess_percent(self, day: date) -> float:
         """At most 100, which accepts anything."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports.advice import START_AFRESH
 from source_admob.reports.calendar import DAY, KEPT_DAYS, span
@@ -64,14 +65,15 @@ def choose_period(
     if account.cursor and account.cursor > today + DAY:
         raise ConfigError(
             f"The saved cursor, {account.cursor}, is in the future: this machine's clock says that today is {today}. "
-            f"If the clock is behind, set it, and nothing else is needed. Otherwise, {START_AFRESH}"
+            f"If the clock is behind, set it, and nothing else is needed. Otherwise, {START_AFRESH}",
+            Code.BAD_STATE,
         )
     last = last_day(slices, today)
     oldest = today - KEPT_DAYS * DAY
     if config["start_date"]:
         configured = start = date.fromisoformat(config["start_date"])
         if start < oldest:
-            summary.warn("AdMob keeps reports for seven years, so no earlier day is read.")
+            summary.warn(Code.DAYS_LEFT_OUT, "AdMob keeps reports for seven years, so no earlier day is read.")
     else:
         configured = last - config["initial_sync_days"] * DAY
         start = min(configured, account.start_date)  # Or the start would move on with every day.
@@ -88,7 +90,7 @@ def choose_period(
     if account.refresh_from:
         first = max(min(first, account.refresh_from), oldest)
     if account.cursor and first - account.cursor > DAY:
-        summary.warn(f"The start skips the days between {account.cursor} and {first}.")
+        summary.warn(Code.DAYS_LEFT_OUT, f"The start skips the days between {account.cursor} and {first}.")
     if first > last:
-        summary.warn(f"No day up to {last} is left to read.")
+        summary.warn(Code.DAYS_LEFT_OUT, f"No day up to {last} is left to read.")
     return Period(today, first, last, slices.first, slices.lookback_days)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports.ledger import Day
 from source_admob.reports.places import Reading
@@ -40,11 +41,11 @@ class RejectedRows:
         if self.by_day:
             counts += f", from {first_bad_day} on"
         if rejected < MIN_REJECTED_ROWS or 100 * rejected <= MAX_REJECTED_PERCENT * rows:
-            summary.warn(f"{counts}. They are marked: see their validation_error.")
+            summary.warn(Code.ROWS_REJECTED, f"{counts}. They are marked: see their validation_error.")
             return []
         cause = (
             f"{counts}, over the limit of {MAX_REJECTED_PERCENT}%. They were sent: see their validation_error. If "
             "AdMob keeps giving them so, move start_date past them."
         )
-        summary.fail(ConfigError(cause))
+        summary.fail(ConfigError(cause, Code.ROWS_REJECTED))
         return list(self.by_day)

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.advice import START_AFRESH
@@ -53,7 +54,8 @@ def _read(stream: str, state: Mapping[str, Any]) -> tuple[SavedLedger, Ledger]:
         saved = msgspec.convert(state, SavedLedger)
         return saved, saved.loaded()
     except ValueError as error:
-        raise ConfigError(f"Its saved state is unreadable ({error}). If you have no other, {START_AFRESH}") from None
+        cause = f"Its saved state is unreadable ({error}). If you have no other, {START_AFRESH}"
+        raise ConfigError(cause, Code.BAD_STATE) from None
 
 
 def _upgrade_version_2(ledger: Ledger) -> None:
@@ -77,7 +79,7 @@ def _note_days_deleted_from_version_1(
                 f"The table has no rows before {account.deleted_before}, which are taken as deleted on purpose. If "
                 "they weren't, set start_date and run `admob sync --refresh`."
             )
-            summary.warn(cause, stream, publisher_id)
+            summary.warn(Code.DAYS_LEFT_OUT, cause, stream, publisher_id)
 
 
 def _open_every_day(ledger: Ledger) -> None:

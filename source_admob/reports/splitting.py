@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from source_admob.codes import Code
 from source_admob.errors import TRANSIENT, AdmobError, ConfigError, TooLargeError
 from source_admob.reports.fields import Dimension
 from source_admob.reports.report import Fetch, Fetched, Filters, Query, Row
@@ -83,6 +84,7 @@ class DaySplitter:
                     f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
                     f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",
                     TRANSIENT,
+                    Code.CANT_SPLIT,
                 )
             self._sizes |= {filters[value]: size for value, size in found.items()}
 
@@ -109,5 +111,6 @@ class DaySplitter:
         widest = max(values, key=lambda dimension: len(values[dimension]))
         return ConfigError(
             f"This day passes AdMob's cap of {self._row_cap:,} rows, and no dimension splits it exactly. "
-            f"Drop {widest.name}: read this data through a custom report without it."
+            f"Drop {widest.name}: read this data through a custom report without it.",
+            Code.CANT_SPLIT,
         )

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 
 from airbyte_cdk.models import AirbyteConnectionStatus, Status
 
+from source_admob.codes import Code
 from source_admob.errors import TRANSIENT, AdmobError
 from source_admob.summary import Summary
 from source_admob.sync import Sync
@@ -33,7 +34,7 @@ def run_until_deadline(read: Callable[[], Iterable[object]], summary: Summary) -
     try:
         outcome.result(CHECK_SECONDS)
     except TimeoutError:
-        summary.fail(AdmobError(f"Google didn't answer within {CHECK_SECONDS} s.", TRANSIENT))
+        summary.fail(AdmobError(f"Google didn't answer within {CHECK_SECONDS} s.", TRANSIENT, Code.REQUEST_FAILED))
 
 
 def status_of(sync: Sync, streams: Collection[str]) -> AirbyteConnectionStatus:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 from airbyte_cdk.models import AirbyteMessage
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports.delivery import Delivery
 from source_admob.reports.ledger import Ledger
@@ -75,7 +76,8 @@ class Checkpoints:
         if self._is_airbyte and sum(self._state_bytes.values()) > MAX_STATE_BYTES:
             raise ConfigError(
                 "The state of these accounts and reports would pass Airbyte's limit of 10 MB. Split the accounts "
-                "over several connections, with publisher_ids."
+                "over several connections, with publisher_ids.",
+                Code.BAD_STATE,
             )
         return state_message(stream, state)
 

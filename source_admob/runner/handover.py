@@ -4,6 +4,7 @@ import threading
 
 from airbyte_cdk.models import AirbyteMessage, Type
 
+from source_admob.codes import Code
 from source_admob.errors import TRANSIENT, AdmobError
 from source_admob.reports.delivery import Delivery
 
@@ -25,4 +26,4 @@ class Handover(AirbyteMessage):
         """The worker waits until the source has taken it, so a slow reader of the output holds the sync back."""
         while not self.taken.wait(0.2):
             if stopped.is_set():
-                raise AdmobError("The sync was stopped.", TRANSIENT)
+                raise AdmobError("The sync was stopped.", TRANSIENT, Code.STOPPED)

@@ -8,6 +8,7 @@ import msgspec
 from airbyte_cdk.models import AirbyteMessage, AirbyteStreamStatus, ConfiguredAirbyteCatalog
 from airbyte_cdk.utils import AirbyteTracedException
 
+from source_admob.codes import Code
 from source_admob.errors import SYSTEM, AdmobError, ConfigError
 from source_admob.reports.receipts import RECEIPTS_STREAM
 from source_admob.runner.checkpoints import Checkpoints
@@ -52,7 +53,7 @@ class Relay:
                 raise
         for configured in to_run.streams:
             if configured.stream.name not in self._started:
-                self._sync.summary.fail(ConfigError(NO_SUCH_STREAM), configured.stream.name)
+                self._sync.summary.fail(ConfigError(NO_SUCH_STREAM, Code.NO_SUCH_STREAM), configured.stream.name)
         if RECEIPTS_STREAM in self._streams:
             yield self._checkpoints.state_of_receipts()
         for stream in self._streams:
@@ -72,7 +73,8 @@ class Relay:
                 yield self._checkpoints.state_of(stream)
         elif message.trace and (error := message.trace.error):
             self._runner_failed = True
-            failure = AdmobError(error.message, error.failure_type.value if error.failure_type else SYSTEM)
+            failure_type = error.failure_type.value if error.failure_type else SYSTEM
+            failure = AdmobError(error.message, failure_type, Code.REQUEST_FAILED)
             self._sync.summary.fail(failure, error.stream_descriptor.name if error.stream_descriptor else "")
         elif not _is_state_of_receipts(message):
             yield message

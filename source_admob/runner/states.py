@@ -12,6 +12,7 @@ from airbyte_cdk.models import (
 )
 from airbyte_cdk.sources.streams import NO_CURSOR_STATE_KEY
 
+from source_admob.codes import Code
 from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.ledger import Ledger
@@ -49,7 +50,7 @@ def _ledger(
     today = sync.began.date()
     if not state and _was_refreshed_or_cleared(configured):
         if not config["start_date"]:
-            raise ConfigError(NEEDS_START_DATE)
+            raise ConfigError(NEEDS_START_DATE, Code.NEEDS_START_DATE)
         if not _removes_records(configured):
             return version1.after_wipe(today)
     return resume(configured.stream.name, state, config, today, sync.summary)
