@@ -11,6 +11,10 @@ BIOME := npx --yes @biomejs/biome@2.6.9
 PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 # Tests start this project's commands hundreds of times.
 unexport PYTHONDONTWRITEBYTECODE
+# Under the `faketime` command, Python's timed waits never end. The tests set their own clock.
+ifneq ($(findstring libfaketime,$(LD_PRELOAD)),)
+unexport LD_PRELOAD
+endif
 
 .PHONY: demo test full-test external-test newest-cdk-test simulate lint bench lock image image-test install-test acceptance-live
 .DELETE_ON_ERROR:

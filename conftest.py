@@ -1,11 +1,18 @@
-"""Settings that hold for every test: no telemetry, no proxy, and the same drawn examples on each run."""
+"""Settings that hold for every test: a fixed clock, no telemetry, no proxy, and the same drawn examples on each run."""
 
 import gc
 import os
+import sys
 from functools import cache
 
 import pytest
 from hypothesis import settings
+
+from fixed_clock import ORDINARY_DAY, clock
+
+UNDER_FAKETIME = "libfaketime" in os.environ.get("LD_PRELOAD", "")
+if not UNDER_FAKETIME:
+    clock.start(ORDINARY_DAY)  # Before any test is imported.
 
 os.environ.update(
     DO_NOT_TRACK="1",
@@ -17,6 +24,15 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    """Under the `faketime` command, Python's timed waits never end. So pytest starts again, on its own clock alone."""
+    if UNDER_FAKETIME:
+        config.pluginmanager.getplugin("capturemanager").stop_global_capturing()
+        del os.environ["LD_PRELOAD"]
+        os.execv(sys.executable, sys.orig_argv)
 
 
 @pytest.hookimpl(tryfirst=True)

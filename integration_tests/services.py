@@ -11,7 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from fixed_clock.clock import FILE_VARIABLE
+
 ROOT = Path(__file__).parent.parent
+LIBFAKETIME = [f"usr/{folder}/faketime/libfaketime.so.1" for folder in ("lib*", "lib/*", "local/lib")]
 tools_allowed = True  # Set for each test, from its marks.
 
 
@@ -43,22 +46,41 @@ def postgres_program(name):
     return unavailable("Postgres is not installed")
 
 
+def on_the_tests_clock():
+    """Variables with which a program follows the tests' clock. Its timers and its files' times stay the machine's."""
+    if FILE_VARIABLE not in os.environ:  # A script, and not a test.
+        return {}
+    libraries = [path for pattern in LIBFAKETIME for path in Path("/").glob(pattern)]
+    if not libraries:
+        unavailable("libfaketime is not installed, and Postgres's clock can't be set without it")
+    return {
+        "LD_PRELOAD": str(libraries[0]),
+        "FAKETIME_TIMESTAMP_FILE": os.environ[FILE_VARIABLE],
+        "FAKETIME_NO_CACHE": "1",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "NO_FAKE_STAT": "1",
+    }
+
+
 @contextmanager
 def postgres_server(*, fsync=False):
     """A new server on a free loopback port. Gives its URL, without a database."""
     initdb, pg_ctl = postgres_program("initdb"), postgres_program("pg_ctl")
     user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root.
+    environment = {"PATH": os.environ["PATH"], **on_the_tests_clock()}
     with tempfile.TemporaryDirectory() as folder:
         if user:
             shutil.chown(folder, user)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
 
-        def run(*arguments):
-            subprocess.run([*arguments, "-D", f"{folder}/data"], user=user, cwd=folder, check=True, capture_output=True)
+        def run(*arguments, env=None):
+            command = [*arguments, "-D", f"{folder}/data"]
+            subprocess.run(command, user=user, cwd=folder, env=env, check=True, capture_output=True)
 
         run(initdb, "--username=admob", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        run(pg_ctl, "start", "-l", f"{folder}/log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={fsync}")
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={fsync}"
+        run(pg_ctl, "start", "-l", f"{folder}/log", "-o", options, env=environment)
         try:
             yield f"postgresql://admob:postgres-test-password@127.0.0.1:{port}"
         finally:

@@ -81,6 +81,7 @@ def chromium():
         # A zone far from UTC shows up any day that is read as local time.
         context = browser.new_context(timezone_id="Pacific/Honolulu", viewport={"width": 1360, "height": 900})
         context.set_default_timeout(60_000)
+        context.clock.set_system_time(datetime.now(UTC))
         context.new_page()  # Keeps the window open between tests: a new one is slow.
         yield context
 

@@ -17,7 +17,7 @@ import pytest
 import requests
 
 from admob_pipeline.warehouse import Warehouse
-from integration_tests.packaging.images import Image
+from integration_tests.packaging.images import Image, machines_clock  # noqa: F401
 from integration_tests.packaging.samples import small_sandbox
 from integration_tests.pipeline.running import wait_for
 from integration_tests.services import ROOT, postgres_server

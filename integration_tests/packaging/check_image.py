@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from integration_tests.packaging.images import Image
+from integration_tests.packaging.images import Image, machines_clock  # noqa: F401
 from integration_tests.packaging.samples import assert_synced, messages, sample, small_sandbox, write_samples
 from integration_tests.services import ROOT
 

@@ -14,6 +14,7 @@ import zipfile
 
 import pytest
 
+from fixed_clock import python_path
 from integration_tests.packaging.samples import assert_synced, run, small_sandbox, write_samples
 from integration_tests.services import ROOT
 
@@ -47,7 +48,8 @@ pytestmark = pytest.mark.timeout(1800)
 @pytest.fixture(scope="module", autouse=True)
 def plain_environment():
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("PYTHONPATH", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE"):
+        patch.setenv("PYTHONPATH", python_path())
+        for name in ("VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE"):
             patch.delenv(name, raising=False)
         yield
 

@@ -5,6 +5,9 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pytest
+
+from fixed_clock import at, machine_time
 from integration_tests.packaging.samples import run
 from integration_tests.services import ROOT
 
@@ -33,3 +36,10 @@ class Image:
     def execute(self, program, *arguments, options=()):
         with self.command(program, *arguments, options=options) as command:
             return run(*command)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def machines_clock():
+    """A container has the machine's clock, so the sandbox that it talks to must have it too."""
+    with at(machine_time()):
+        yield

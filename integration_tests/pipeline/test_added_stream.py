@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from admob_sandbox import Account
+from fixed_clock import python_path
 from integration_tests.pipeline.running import still_sandbox
 from integration_tests.services import ROOT
 
@@ -68,7 +69,7 @@ def connector_with_rates(folder, url):
         manifest["streams"].append(stream)
     shutil.copytree(ROOT / "source_admob", folder / "source_admob")
     (folder / "manifest.yaml").write_text(yaml.safe_dump(manifest, sort_keys=False))
-    return {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": python_path(folder)}
 
 
 def test_it_syncs_beside_a_report_and_resumes_from_its_own_cursor_with_no_row_twice(user, server):

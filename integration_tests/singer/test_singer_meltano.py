@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from admob_sandbox import Account, Sandbox
+from fixed_clock import python_path
 from integration_tests.services import ROOT, command, tool
 from integration_tests.singer.support import FIRST, LAST_DAY, SUGGESTED, by_day, documented, query, target_url
 
@@ -35,7 +36,7 @@ def write_project(folder, login, postgres_url):
     (tap,), (target,) = project["plugins"]["extractors"], project["plugins"]["loaders"]
     del tap["pip_url"], target["pip_url"]
     script = folder / "tap.sh"  # Meltano removes PYTHONPATH, and the tap must be this checkout's.
-    script.write_text(f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{command("tap-admob")}" "$@"\n')
+    script.write_text(f'#!/bin/sh\nPYTHONPATH="{python_path(ROOT)}" exec "{command("tap-admob")}" "$@"\n')
     script.chmod(0o755)
     tap["executable"], target["executable"] = str(script), tool("target-postgres", "target-postgres")
     tap["config"] |= {key: login[key] for key in ("api_url", "token_url")}
