@@ -49,7 +49,7 @@ class Probe:
 
     def __init__(self, config: Mapping[str, Any], most_report_requests: int) -> None:
         self._sync = Sync(config)
-        self._sync.quota_waits = _ShortQuotaWaits()
+        self._sync.quota_waits = QuotaWaits(MOST_QUOTA_WAIT_SECONDS, least_seconds=0)
         config = {**config, "sync": self._sync}
         manifest = Manifest(load_manifest()).with_streams(None, has_custom_reports=True)
         quotas = _build(ModelToComponentFactory(), HTTPAPIBudget, manifest["api_budget"], config)
@@ -119,14 +119,6 @@ class Probe:
         """A stream's own if there is one, since the manifest judges some refusals by the stream's name."""
         same_type = [each for each in self._reports.values() if each.report.report_type == report.report_type]
         return next((each for each in same_type if each.report == report), same_type[0])
-
-
-class _ShortQuotaWaits(QuotaWaits):
-    limit = f"{MOST_QUOTA_WAIT_SECONDS} seconds"
-
-    def allow(self, wait: float) -> bool:
-        self.seconds += wait
-        return self.seconds <= MOST_QUOTA_WAIT_SECONDS
 
 
 class _CountingBudget(APIBudget):

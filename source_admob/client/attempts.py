@@ -60,6 +60,7 @@ class Attempts(ErrorHandler, BackoffStrategy):
     _failures: int = 0
     _timeouts: int = 0
     _rate_limits: int = 0
+    _quota_seconds: float = 0
     _cause: str = ""
 
     @property
@@ -129,14 +130,18 @@ class Attempts(ErrorHandler, BackoffStrategy):
     def _wait_out_quota(self, answer: Answer) -> None:
         self._rate_limits += 1
         wait = self.backoff_time(answer, self._rate_limits)
-        if not self.quota_waits.allow(wait):
+        self._quota_seconds = self.quota_waits.so_far(self._quota_seconds) + wait
+        if self._quota_seconds > self.quota_waits.most_seconds:
             raise self._too_long()
         time.sleep(wait)
+        self.quota_waits.note(self._quota_seconds)
         if self.can_shrink and self._rate_limits >= RATE_LIMITS_BEFORE_SHRINKING:
             raise TooLargeError
 
     def _too_long(self) -> QuotaError:
-        return QuotaError(f"the wait would pass {self.quota_waits.limit}. {self._cause}", TRANSIENT)
+        seconds = self.quota_waits.most_seconds
+        limit = f"{seconds / 60:g} minutes" if seconds > 60 else f"{seconds:g} seconds"
+        return QuotaError(f"the wait would pass {limit}. {self._cause}", TRANSIENT)
 
 
 def _retry_after(answer: Answer) -> float | None:

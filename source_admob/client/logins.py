@@ -102,12 +102,11 @@ class Logins:
             except AccessError:
                 continue
             with self._lock:
-                if self._login_in_use[publisher_id] is current:  # Otherwise another worker has counted it.
+                if self._login_in_use[publisher_id] is current:  # Otherwise another request has changed over.
+                    self._login_in_use[publisher_id] = backup
                     self._summary.failovers += 1
-                self._login_in_use[publisher_id] = backup
-            self._summary.warn(
-                Code.FAILOVER, f"{refusal} It is read through {backup.name} from here on.", publisher_id=publisher_id
-            )
+                    cause = f"{refusal} It is read through {backup.name} from here on."
+                    self._summary.warn(Code.FAILOVER, cause, publisher_id=publisher_id)
             return result
         if current.error:
             raise ConfigError(f"{UNREADABLE} {refusal}", Code.NO_ACCESS)

@@ -1,23 +1,27 @@
 """Bounds how long a used-up quota is waited out."""
 
-import threading
+from dataclasses import dataclass
 
 MAX_WAIT_SECONDS = 15 * 60
-SHORT_WAIT_SECONDS = 90  # What is left to each later request once that has run out: a quota's minute, with jitter.
 
 
-class QuotaWaits(threading.local):
-    """Each worker's own waits since its last success."""
+@dataclass
+class QuotaWaits:
+    """How long a whole sync has waited since its last success.
 
-    limit = f"{MAX_WAIT_SECONDS // 60} minutes"  # For messages.
+    Requests wait side by side, so this is the longest of their waits, and not the sum.
+    """
+
+    most_seconds: float = MAX_WAIT_SECONDS
+    least_seconds: float = 90  # Left to each request however long others have waited: a quota's minute, with jitter.
     seconds: float = 0
 
-    def allow(self, wait: float) -> bool:
-        if self.seconds + wait > MAX_WAIT_SECONDS:
-            self.seconds = min(self.seconds, MAX_WAIT_SECONDS - SHORT_WAIT_SECONDS)
-            return False
-        self.seconds += wait
-        return True
+    def so_far(self, own_seconds: float) -> float:
+        """What counts against a request that has itself waited for this long."""
+        return max(own_seconds, min(self.seconds, self.most_seconds - self.least_seconds))
+
+    def note(self, own_seconds: float) -> None:
+        self.seconds = max(self.seconds, own_seconds)
 
     def reset(self) -> None:
         self.seconds = 0
