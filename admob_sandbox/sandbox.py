@@ -1,5 +1,6 @@
 """The sandbox as tests and the demo drive it."""
 
+import ssl
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -38,6 +39,7 @@ class Sandbox:
     latency: the seconds before each report's reply begins, or a function of the request. It can be set later too.
     bytes_per_second: each reply is sent no faster than this. It can be set later too.
     refresh_token_expires_in: token replies give this many seconds, as they do for an OAuth app in Testing.
+    tls: serves HTTPS with this context's certificate.
     """
 
     def __init__(
@@ -53,12 +55,13 @@ class Sandbox:
         latency: Latency = 0,
         bytes_per_second: float | None = None,
         refresh_token_expires_in: int | None = None,
+        tls: ssl.SSLContext | None = None,
     ) -> None:
         self.requests: list[Request] = []
         self.refresh_tokens: dict[str, str] = {}  # each account's own login, by publisher id
         self.port, self.latency, self.bytes_per_second = port, latency, bytes_per_second
         self._workload = Workload()
-        self._seed, self._clock = seed, clock
+        self._seed, self._clock, self._tls = seed, clock, tls
         self._studios: dict[str, Studio] = {}
         self._oauth = OAuth(refresh_token_expires_in)
         self._client = self._oauth.add_client()
@@ -72,7 +75,7 @@ class Sandbox:
         self.sign_in_as(self.accounts[0].publisher_id)
 
     def __enter__(self) -> Self:
-        self._server = Server(self.port, self._answer, self._clock)
+        self._server = Server(self.port, self._answer, self._clock, self._tls)
         self.port = self._server.server_address[1]
         return self
 
@@ -81,7 +84,8 @@ class Sandbox:
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
+        scheme = "https" if self._tls else "http"
+        return f"{scheme}://127.0.0.1:{self.port}"
 
     @property
     def behaviour(self) -> Behaviour:

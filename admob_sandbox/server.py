@@ -2,6 +2,7 @@
 
 import socket
 import socketserver
+import ssl
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,10 +22,12 @@ class Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, port: int, answer: Answer, clock: Callable[[], datetime]) -> None:
+    def __init__(self, port: int, answer: Answer, clock: Callable[[], datetime], tls: ssl.SSLContext | None) -> None:
         self.answer, self.clock = answer, clock
         self._connections: set[socket.socket] = set()
         super().__init__(("127.0.0.1", port), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=(0.02,), name="admob-sandbox", daemon=True).start()
 
     def process_request(self, request: Any, client_address: Any) -> None:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import logging
+import re
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -12,10 +13,12 @@ from typing import Any
 import msgspec
 import requests
 from airbyte_cdk.sources.streams.call_rate import APIBudget, LimiterSession
+from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase
 from requests.exceptions import InvalidSchema, InvalidURL
 from urllib3.exceptions import HTTPError, LocationValueError, ReadTimeoutError
 
+from source_admob.codes import Code
 from source_admob.errors import AdmobError, ConfigError
 from source_admob.reports.replies import BrokenReplyError, mend_text, read_refusal
 from source_admob.summary import Summary
@@ -24,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 512 * 1024 * 1024  # Unpacked. 100,000 indented rows with every field come to about half of this.
 CHUNK_BYTES = 1024 * 1024
+MOST_CONNECTIONS = 100  # Kept for reuse. requests keeps 10, which a raised concurrency_level would pass.
 TIMEOUTS_FOR_A_REPLY = 10  # The timeout bounds silence. This bounds a reply that trickles in for ever.
 MOST_PATIENCE = 8  # The timeout doubles each time that it runs out, up to this many times the setting.
 TIMEOUT_CODES = (408, 504)
@@ -51,6 +55,8 @@ class Transport(LimiterSession):
         self._first_timeout = self._timeout = timeout
         self._summary = summary
         self.auth = lambda request: request  # Or requests would send a password from ~/.netrc.
+        for scheme in ("https://", "http://"):
+            self.mount(scheme, HTTPAdapter(pool_maxsize=MOST_CONNECTIONS))
 
     def send(  # type: ignore[override]
         self, request: requests.PreparedRequest, *, decode: Decode, authenticator: AuthBase | None, **options: Any
@@ -72,7 +78,8 @@ class Transport(LimiterSession):
             answer.as_sent, answer.seconds = body, time.monotonic() - started
             return answer
         except (requests.ReadTimeout, ReadTimeoutError):
-            self._timeout = min(2 * timeout, MOST_PATIENCE * self._first_timeout)
+            longer = min(2 * timeout, MOST_PATIENCE * self._first_timeout)
+            self._timeout = max(self._timeout, longer)  # Another request may have raised it further.
             cause = f"Google was silent for {timeout:g} s (request_timeout_seconds sets the first wait)"
             raise NoAnswerError(cause, timed_out=True) from None
         except (InvalidURL, InvalidSchema, LocationValueError):  # Their text would show a proxy's password.
@@ -82,9 +89,11 @@ class Transport(LimiterSession):
             ) from None
         except NoAnswerError:
             raise
-        except (requests.RequestException, HTTPError) as error:
-            advice = ". This machine's clock is behind: set it" if "not yet valid" in str(error) else ""
-            raise NoAnswerError(f"the connection failed ({error}){advice}") from None
+        except (OSError, HTTPError) as error:
+            if advice := _certificate_advice(error):
+                self._summary.failed_requests += 1
+                raise ConfigError(advice, Code.REQUEST_FAILED) from None
+            raise NoAnswerError(f"the connection failed ({error})") from None
         finally:
             seconds = time.monotonic() - started
             self._summary.response_seconds.append(seconds)
@@ -93,6 +102,19 @@ class Transport(LimiterSession):
 
 def is_compressed(response: requests.Response) -> bool:
     return response.headers.get("Content-Encoding", "").lower() == "gzip"
+
+
+def _certificate_advice(error: Exception) -> str | None:
+    """What to do, if the error is about a certificate. No retry mends those."""
+    if refusal := re.search(r"certificate verify failed: (.+?)\.? \(", str(error)):
+        return (
+            f"Google's certificate can't be verified ({refusal[1]}). If a proxy or firewall signs HTTPS traffic, set "
+            "REQUESTS_CA_BUNDLE to a PEM file with its authority's certificate. If the dates are at fault, set this "
+            "machine's clock."
+        )
+    if re.search("TLS CA certificate bundle|NO_CERTIFICATE_OR_CRL_FOUND", str(error)):
+        return "REQUESTS_CA_BUNDLE must be the path of a PEM file with a certificate. In Docker, mount that file too."
+    return None
 
 
 def _download(response: requests.Response, seconds: float) -> Iterator[bytes]:
