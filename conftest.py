@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from fixed_clock import ORDINARY_DAY, clock
+from source_admob.process import importing_the_cdk
 
 UNDER_FAKETIME = "libfaketime" in os.environ.get("LD_PRELOAD", "")
 if not UNDER_FAKETIME:
@@ -21,6 +22,13 @@ os.environ.update(
     MELTANO_SEND_ANONYMOUS_USAGE_STATS="false",
     NO_PROXY="127.0.0.1,localhost",
 )
+
+with importing_the_cdk():
+    from airbyte_cdk.sources.declarative import concurrent_declarative_source as cdk
+
+# Parsing the CDK's schema is a quarter of a small sync.
+cdk.get_declarative_component_schema = cache(cdk.get_declarative_component_schema)
+gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -47,12 +55,3 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Otherwise each worker keeps searching the CDK, dbt and every collected test for garbage."""
     gc.freeze()
-    gc.set_threshold(50_000)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def yaml_read_once():
-    """Parsing the CDK's schema is a quarter of a small sync."""
-    from airbyte_cdk.sources.declarative import concurrent_declarative_source as cdk
-
-    cdk.get_declarative_component_schema = cache(cdk.get_declarative_component_schema)

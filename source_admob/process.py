@@ -1,14 +1,40 @@
 """Sets up the process of a command that syncs."""
 
 import ctypes
+import gc
+import inspect
 import os
 import platform
 import select
 import signal
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
 
 M_ARENA_MAX = -8
+
+
+@contextmanager
+def importing_the_cdk() -> Iterator[None]:
+    """Skips two jobs that are useless while the CDK is imported, and that each take about a quarter of the start.
+
+    One is collecting garbage. The other is done by the CDK's serializers, which parse the protocol's source file once
+    for each class, to find descriptions that nobody reads. They do without if there is no source.
+    """
+    gc.disable()
+    get_source, inspect.getsource = inspect.getsource, _no_source
+    try:
+        yield
+    finally:
+        inspect.getsource = get_source
+        gc.freeze()
+        gc.enable()
+
+
+def _no_source(*_: Any, **__: Any) -> NoReturn:
+    raise OSError("Source code isn't read during the start.")
 
 
 def prepare_process() -> None:

@@ -1,9 +1,10 @@
 """Entry point of the `tap-admob` command. It is installed even when singer-sdk is not."""
 
-import gc
 import sys
 import warnings
 from importlib.util import find_spec
+
+from source_admob.process import importing_the_cdk
 
 
 def main() -> None:
@@ -13,12 +14,9 @@ def main() -> None:
             "Install it from the project's folder with: pip install '.[singer]'\n"
             "or, wherever you installed from, as: airbyte-source-admob[singer]"
         )
-    gc.disable()  # As in source-admob, there is no garbage to look for among what is imported.
-    with warnings.catch_warnings(action="ignore"):  # Meltano turns on warnings, and the CDK's are not for users.
+    # Meltano turns on warnings, and the CDK's are not for users.
+    with importing_the_cdk(), warnings.catch_warnings(action="ignore"):
         from tap_admob.process import run
-
-    gc.freeze()
-    gc.enable()
     run()
 
 
