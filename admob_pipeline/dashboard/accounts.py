@@ -4,7 +4,7 @@ from typing import Any
 
 from admob_pipeline.dashboard.series import CURRENCY, DAY
 from admob_pipeline.dashboard.sources import PROFIT
-from admob_pipeline.marts.apps import App, read_apps, tell_apart
+from admob_pipeline.marts.apps import App, read_apps
 from admob_pipeline.marts.days import DETAIL, REVENUE, mart
 from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
 
@@ -55,7 +55,7 @@ def read_app_names(session: Session, *, has_profit: bool) -> list[dict[str, Any]
         apps.setdefault(row["app_id"], App(**row, label=row["name"]))
     return [
         {"app": app.app_id, "publisher_id": app.publisher_id, "title": app.name, "detail": _detail_of(app)}
-        for app in tell_apart(apps.values()).values()
+        for app in apps.values()
     ]
 
 

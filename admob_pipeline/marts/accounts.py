@@ -1,11 +1,14 @@
 """The accounts and apps that the marts hold."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.marts.apps import App, read_apps
+from admob_pipeline.marts.days import REVENUE, find_account, mart
 from admob_pipeline.marts.reader import require_marts
-from admob_pipeline.warehouse import MARTS_SCHEMA, Session, quote
+from admob_pipeline.warehouse import Session
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,23 @@ class AccountsAndApps:
 
 
 def accounts_and_apps(session: Session) -> AccountsAndApps:
-    require_marts(session, "days", "app_report")
     return AccountsAndApps(read_accounts(session), list(read_apps(session).values()))
 
 
 def read_accounts(session: Session) -> list[Account]:
-    require_marts(session, "days")
+    require_marts(session)
     rows = session.query(
         "select publisher_id, max(currency_code) as currency_code, max(reporting_time_zone) as reporting_time_zone,"
         " min(date_day) as first_day, max(date_day) as last_day, max(checked_at) as checked_at"
-        f" from {quote(MARTS_SCHEMA, 'admob__days')} where is_revenue_source group by 1 order by 1"
+        f" from {mart('days')} where {REVENUE} group by 1 order by 1"
     )
     return [Account(**row) for row in rows]
+
+
+def choose_accounts(session: Session, wanted: Collection[str]) -> list[str]:
+    """The ids of the accounts that a user named, or else of all."""
+    rows = session.query(f"select distinct publisher_id from {mart('days')} where {REVENUE} order by publisher_id")
+    accounts = [row["publisher_id"] for row in rows]
+    if not accounts:
+        raise AdmobError("The marts hold no revenue yet. Run `admob sync`, without --no-transform.")
+    return sorted({find_account(each, accounts) for each in wanted}) or accounts

@@ -1,9 +1,8 @@
-"""Apps under names that tell them apart, and the app that a user means by a name."""
+"""The apps of the mart `admob__apps`, and the app that a user means by a name."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from admob_pipeline.common.errors import AdmobError
@@ -20,43 +19,36 @@ class App:
     name: str
     platform: str | None
     label: str  # The name, with as much more as tells it from other apps of that name.
+    has_rows: bool = True  # False for an app that only AdMob's list of apps has.
 
     @property
     def possible_labels(self) -> list[str]:
-        """From the shortest, as in "Kites", "Kites (iOS)" and "Kites (iOS, pub-1)". Only the last has the id."""
+        """What a user may call it, as in "Kites", "Kites (iOS)" and "Kites (iOS, pub-1)". Only the last has the id."""
         platform = [self.platform] if self.platform else []
         additions = [platform, [*platform, self.publisher_id], [*platform, self.publisher_id, self.app_id]]
         return [self.name, *(f"{self.name} ({', '.join(words)})" for words in additions if words)]
 
 
 def read_apps(session: Session) -> dict[str, App]:
-    """Every app that has a row in the marts, by id."""
+    """Every app that is listed or has a row, by id."""
     rows = session.query(
-        "select publisher_id, app_id, coalesce(max(app_name), app_id) as name, max(platform) as platform"
-        f" from {mart('app_report')} where app_id is not null group by publisher_id, app_id order by name, app_id"
+        "select publisher_id, app_id, coalesce(app_name, app_id) as name, platform, app_label as label, has_rows"
+        f" from {mart('apps')} order by name, app_id"
     )
-    return tell_apart([App(**row, label=row["name"]) for row in rows])
-
-
-def tell_apart(apps: Collection[App]) -> dict[str, App]:
-    """The same apps by id, each with the shortest label that no other could have."""
-    uses = Counter(label for app in apps for label in app.possible_labels)
-    uses[UNATTRIBUTED] += 1  # An app of that name mustn't pass for the remainder.
-    labelled = {}
-    for app in apps:
-        label = next((label for label in app.possible_labels if uses[label] == 1), app.app_id)
-        labelled[app.app_id] = replace(app, label=label)
-    return labelled
+    return {row["app_id"]: App(**row) for row in rows}
 
 
 def find_apps(wanted: str, apps: Iterable[App]) -> list[App]:
-    """Those that a user may mean by a name, a label or an id. There is at least one."""
+    """Those that a user may mean by a name, a label or an id. There is at least one.
+
+    A namesake that has no rows doesn't make a name ambiguous.
+    """
     apps = list(apps)
     found = [app for app in apps if plain(wanted) in map(plain, (app.app_id, *app.possible_labels))]
     if not found:
         advice = suggestion(wanted, [app.name for app in apps])
         raise AdmobError(f'No app in the marts has the name or the id "{wanted}".{advice}')
-    return found
+    return [app for app in found if app.has_rows or app.label == wanted.strip()] or found
 
 
 def find_app(wanted: str, apps: Iterable[App]) -> App:

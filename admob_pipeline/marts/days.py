@@ -27,6 +27,7 @@ class Day:
     date_day: date
     is_complete: bool
     is_arriving: bool
+    is_finished: bool
     is_settled: bool
     is_final: bool
     receipt_status: str | None
@@ -38,11 +39,6 @@ class Day:
     account_earnings_micros: int | None
     reporting_time_zone: str | None
     read_at: datetime | None
-
-    @property
-    def is_finished(self) -> bool:
-        """The marts hold all of its rows, and they were read at least four hours after it ended."""
-        return self.is_complete and not self.is_arriving
 
     @property
     def end(self) -> datetime:
@@ -62,13 +58,12 @@ def mart(name: str) -> str:
 
 
 def read_days(session: Session, which: str) -> dict[str, Days]:
-    """The days of the app report (`REVENUE`) or of the detail (`DETAIL`), by account. Empty before a build."""
-    is_built = set(DAY_COLUMNS) <= set(session.columns(MARTS_SCHEMA, "admob__days"))
-    return _read_days(session, which) if is_built else {}
+    """The days of the app report (`REVENUE`) or of the detail (`DETAIL`), by account."""
+    return _read_days(session, which)
 
 
 def read_days_in(session: Session, which: str, period: Period, accounts: Collection[str]) -> dict[str, Days]:
-    """As `read_days`, for some days of some accounts, from marts that are built."""
+    """As `read_days`, for some days of some accounts."""
     condition = f"{which} and date_day between %s and %s and publisher_id in ({placeholders(accounts)})"
     return _read_days(session, condition, period.first, period.last, *accounts)
 
@@ -93,7 +88,7 @@ def last_finished_days(session: Session) -> dict[str, date]:
     """By account. One that has no finished day is left out."""
     rows = session.query(
         f"select publisher_id, max(date_day) as last_day from {mart('days')}"
-        f" where {REVENUE} and is_complete and not is_arriving group by publisher_id order by publisher_id"
+        f" where {REVENUE} and is_finished group by publisher_id order by publisher_id"
     )
     return {row["publisher_id"]: row["last_day"] for row in rows}
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from admob_pipeline.common.periods import Period
 from admob_pipeline.marts.days import mart, placeholders
-from admob_pipeline.marts.reader import require_marts
-from admob_pipeline.warehouse import MARTS_SCHEMA, Session
+from admob_pipeline.marts.reader import has_marts, require_marts
+from admob_pipeline.warehouse import Session
 
 ACCOUNT, APP, AD_SOURCE = "account", "app", "ad_source"
 MOST_UNATTRIBUTED = 0.1  # A day with more of its account's revenue unattributed says too little about an app.
@@ -68,7 +68,7 @@ COLUMNS = ", ".join(
 
 
 def has_norms(session: Session) -> bool:
-    return {f"admob__{name}" for name in MARTS} <= set(session.tables(MARTS_SCHEMA))
+    return has_marts(session, *MARTS)
 
 
 def require_norms(session: Session) -> None:

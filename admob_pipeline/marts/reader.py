@@ -1,26 +1,45 @@
-"""What a command checks first: that its marts have been built, and which accounts they hold."""
+"""Opens the marts, or says why they can't be read."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.marts.days import REVENUE, find_account, mart
-from admob_pipeline.warehouse import MARTS_SCHEMA, Session
+from admob_pipeline.warehouse import MARTS_SCHEMA, Session, Warehouse
+
+ALWAYS_NEEDED = ("days", "apps", "months")
+BUILD_THEM = "Run `admob sync`, without --no-transform"
+
+
+@contextmanager
+def open_marts(warehouse: Warehouse, *names: str) -> Iterator[Session]:
+    """A session that only reads. `names` are the further marts that it needs, without the prefix, as in "detail"."""
+    # Opening a DuckDB file between two steps of a sync would lock that sync out.
+    if not warehouse.is_readable_during_sync and warehouse.is_locked():
+        raise AdmobError(f"A sync is writing to {warehouse}. Try again when it has ended, as `admob status` shows.")
+    with warehouse.connect(read_only=True) as session:
+        require_marts(session, *names)
+        yield session
 
 
 def require_marts(session: Session, *names: str) -> None:
-    """`names` are without the prefix, as in "app_report"."""
+    if reason := _why_unreadable(session, names):
+        raise AdmobError(reason)
+
+
+def has_marts(session: Session, *names: str) -> bool:
+    """Whether `require_marts` would pass."""
+    return _why_unreadable(session, names) is None
+
+
+def _why_unreadable(session: Session, names: tuple[str, ...]) -> str | None:
     built = session.tables(MARTS_SCHEMA)
-    missing = [f"admob__{name}" for name in names if f"admob__{name}" not in built]
-    if missing:
-        raise AdmobError(
-            f"The marts are missing ({', '.join(missing)}). Run `admob sync`, without --no-transform, to build them."
+    # Every release has built the app report. `is_finished` is the newest column that the commands read.
+    if "admob__app_report" in built and "is_finished" not in built.get("admob__days", {}):
+        return (
+            f"An earlier release built these marts. {BUILD_THEM}, to bring them up to date. "
+            "If your own dbt project builds them, upgrade the package there."
         )
-
-
-def choose_accounts(session: Session, wanted: Collection[str]) -> list[str]:
-    """The ids of the accounts that a user named, or else of all."""
-    rows = session.query(f"select distinct publisher_id from {mart('days')} where {REVENUE} order by publisher_id")
-    accounts = [row["publisher_id"] for row in rows]
-    if not accounts:
-        raise AdmobError("The marts hold no revenue yet. Run `admob sync`, without --no-transform.")
-    return sorted({find_account(each, accounts) for each in wanted}) or accounts
+    needed = dict.fromkeys(f"admob__{name}" for name in (*ALWAYS_NEEDED, *names))
+    if missing := [name for name in needed if name not in built]:
+        return f"The marts are missing ({', '.join(missing)}). {BUILD_THEM}, to build them."
+    return None

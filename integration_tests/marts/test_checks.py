@@ -221,7 +221,6 @@ def test_lost_rows_are_a_mismatch_and_nothing_else_is(built):
         ("total lost", march(15), 3_000_000),
         ("other currency", march(1), 7_000_000),
         ("other currency", march(1), -7_000_000),
-        ("ahead of its receipt", march(1), -6_999_997),
     }
 
 

@@ -12,9 +12,10 @@ from admob_pipeline.answers.close.scope import Row, Scope
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.money import apportion, rounded
 from admob_pipeline.common.periods import Period, spans
+from admob_pipeline.marts.accounts import choose_accounts
 from admob_pipeline.marts.apps import App, find_app, read_apps
 from admob_pipeline.marts.days import REVENUE, mart, read_days, read_days_in
-from admob_pipeline.marts.reader import choose_accounts, require_marts
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import Session
 
 NO_DETAIL = "Not in AdMob's detail by ad network"

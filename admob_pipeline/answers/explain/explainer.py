@@ -11,9 +11,9 @@ from admob_pipeline.answers.explain.comparison import Compared, Comparison, Figu
 from admob_pipeline.answers.explain.detail import read_detail
 from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
 from admob_pipeline.common.periods import Period
+from admob_pipeline.marts.accounts import choose_accounts
 from admob_pipeline.marts.days import ADMOB_NETWORK
 from admob_pipeline.marts.names import Names
-from admob_pipeline.marts.reader import choose_accounts
 from admob_pipeline.warehouse import Session
 
 # A total that moved by this share has moved much. One day swings more than several.

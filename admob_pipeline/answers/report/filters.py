@@ -1,9 +1,9 @@
 """A question's filters. AdMob filters by id, so a name is first looked up in the period's own rows."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from babel import Locale
@@ -12,7 +12,7 @@ from admob_pipeline.answers.report.answer import Row
 from admob_pipeline.answers.report.connector import read_reports
 from admob_pipeline.answers.report.question import ACCOUNT, PERIODS, Names, field_names, split
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.marts.apps import App, only_app, plain, suggestion, tell_apart
+from admob_pipeline.marts.apps import UNATTRIBUTED, App, only_app, plain, suggestion
 from source_admob.config import DIMENSIONS, check_report
 
 ID = re.compile(r"ca-app-pub-\S+|\d{15,}")
@@ -92,6 +92,17 @@ def _ids(dimension: str, values: list[str], rows: list[Row]) -> list[str]:
             found = [only_app(value, [apps[app_id] for app_id in found]).app_id]
         ids += found
     return ids
+
+
+def tell_apart(apps: Collection[App]) -> dict[str, App]:
+    """The same apps by id, each with the shortest label that no other could have, as in `admob__apps`."""
+    uses = Counter(label for app in apps for label in app.possible_labels)
+    uses[UNATTRIBUTED] += 1  # An app of that name mustn't pass for the remainder.
+    labelled = {}
+    for app in apps:
+        label = next((label for label in app.possible_labels if uses[label] == 1), app.app_id)
+        labelled[app.app_id] = replace(app, label=label)
+    return labelled
 
 
 def app_of(row: Mapping[str, Any]) -> App:

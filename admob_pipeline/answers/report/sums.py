@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from admob_pipeline.answers.report.answer import FIGURES, Kind, Row
 from admob_pipeline.answers.report.figures import figures, metric_columns, summed_column
-from admob_pipeline.answers.report.filters import app_of
+from admob_pipeline.answers.report.filters import app_of, tell_apart
 from admob_pipeline.answers.report.question import ACCOUNT, OVERLAPPING, PERIODS, Question, parts_of
 from admob_pipeline.answers.report.timeframe import AccountDays
 from admob_pipeline.answers.report.times import Times, days_of, times_of
-from admob_pipeline.marts.apps import UNATTRIBUTED, tell_apart
+from admob_pipeline.marts.apps import UNATTRIBUTED
 from source_admob.config import DIMENSIONS, METRICS
 
 Key = tuple[Any, ...]  # A currency, and a value for each dimension but time.

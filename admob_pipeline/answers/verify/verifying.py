@@ -12,8 +12,9 @@ from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.table import read_table
 from admob_pipeline.answers.verify.verdict import Verdict
 from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.marts.accounts import choose_accounts
 from admob_pipeline.marts.apps import read_apps
-from admob_pipeline.marts.reader import choose_accounts, require_marts
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import Session
 
 
@@ -50,7 +51,7 @@ def _attempts(session: Session, path: Path, options: Options, problems: list[str
     """One for each column that may hold earnings and each meaning of the dates. Those that fail add to `problems`."""
     require_marts(session, "days", "app_report")
     accounts = scope.read_currencies(session, choose_accounts(session, [options.account] if options.account else []))
-    every_app = read_apps(session)
+    every_app = {app_id: app for app_id, app in read_apps(session).items() if app.has_rows}
     given = scope.given_names(options, every_app)
     apps = scope.chosen_apps(options, every_app.values())
     app_names = [*given, *(app.name for app in every_app.values())]

@@ -14,9 +14,10 @@ from admob_pipeline.answers.waterfall.results import (
     Waterfall,
     WeakLine,
 )
-from admob_pipeline.marts.apps import App, find_app, read_apps, tell_apart
+from admob_pipeline.marts.accounts import choose_accounts
+from admob_pipeline.marts.apps import App, find_app, read_apps
 from admob_pipeline.marts.days import mart, placeholders
-from admob_pipeline.marts.reader import choose_accounts, require_marts
+from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import Session
 
 MARTS = ("days", "app_report", "ad_source_report", "waterfall_lines", "ad_unit_activity", "app_approvals")
@@ -29,7 +30,7 @@ def waterfall(session: Session, *, account: str | None = None, app: str | None =
     require_marts(session, *MARTS)
     accounts = choose_accounts(session, [account] if account else [])
     approvals = _read(session, "app_approvals", accounts)
-    apps = _earning_and_listed_apps(session, approvals)
+    apps = read_apps(session)
     chosen = find_app(app, [each for each in apps.values() if each.publisher_id in accounts]) if app else None
     if chosen:
         accounts = [chosen.publisher_id]
@@ -61,15 +62,6 @@ def _read(session: Session, name: str, accounts: Collection[str]) -> list[Row]:
     return session.query(
         f"select * from {mart(name)} where publisher_id in ({placeholders(accounts)}) order by publisher_id", *accounts
     )
-
-
-def _earning_and_listed_apps(session: Session, approvals: list[Row]) -> dict[str, App]:
-    """An app that isn't approved may never have earned anything, and then only the list has it."""
-    apps = read_apps(session)
-    for row in approvals:
-        name = row["app_name"] or row["app_id"]
-        apps.setdefault(row["app_id"], App(row["publisher_id"], row["app_id"], name, row["platform"], name))
-    return tell_apart(apps.values())
 
 
 def _groups_that_serve(session: Session, app: App, period: AccountPeriod | None) -> set[str]:

@@ -62,7 +62,7 @@
     {% if is_incremental() -%}
     update {{ this }} as built
     set {{ kind }}_name = latest.display_name{{ ', app_label = latest.app_label' if kind == 'app' }}
-    from {{ ref('int_admob__names') }} as latest
+    from {{ aliasable(ref('int_admob__names')) }} as latest
     where latest.kind = '{{ kind }}'
         and latest.publisher_id = built.publisher_id
         and latest.id = built.{{ kind }}_id

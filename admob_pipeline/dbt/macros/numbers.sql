@@ -22,6 +22,11 @@
     {{ as_type('coalesce(sum(' ~ expression ~ '), 0)', 'integer') }}
 {%- endmacro %}
 
+{# The same for a count, such as impressions. It is null on every row of a day if its column wasn't synced. #}
+{% macro total_or_null(expression) -%}
+    {{ as_type('sum(' ~ expression ~ ')', 'integer') }}
+{%- endmacro %}
+
 {# The measures of every revenue mart, from a relation that holds their sums. #}
 {% macro revenue_columns(sums) -%}
     {{ money_from_micros(sums ~ '.estimated_earnings_micros') }} as estimated_earnings,
@@ -42,17 +47,16 @@
 
 {% macro revenue_sums() -%}
     {{ total('estimated_earnings_micros') }} as estimated_earnings_micros,
-    {{ total('impressions') }} as impressions,
-    {{ total('clicks') }} as clicks
+    {{ total_or_null('impressions') }} as impressions,
+    {{ total_or_null('clicks') }} as clicks
 {%- endmacro %}
 
-{# The same, and the part of the earnings that is a remainder. #}
-{% macro day_sums() -%}
-    {{ revenue_sums() }},
+{# The part of the earnings that is a remainder. #}
+{% macro unattributed_sum() -%}
     {{ total('case when is_remainder then estimated_earnings_micros end') }} as unattributed_micros
 {%- endmacro %}
 
 {% macro request_sums() -%}
-    {{ total('ad_requests') }} as ad_requests,
-    {{ total('matched_requests') }} as matched_requests
+    {{ total_or_null('ad_requests') }} as ad_requests,
+    {{ total_or_null('matched_requests') }} as matched_requests
 {%- endmacro %}

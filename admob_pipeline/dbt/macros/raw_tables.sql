@@ -34,16 +34,20 @@
 {%- endmacro %}
 
 {% macro bigquery__admob_information_schema(relation) -%}
-    {{ relation.include(identifier=false) }}.INFORMATION_SCHEMA
+    {{ relation.include(identifier=false).render() }}.INFORMATION_SCHEMA
 {%- endmacro %}
 
 {% macro snowflake__admob_information_schema(relation) -%}
-    {{ relation.include(schema=false, identifier=false) }}.information_schema
+    {{ relation.include(schema=false, identifier=false).render() }}.information_schema
 {%- endmacro %}
+
+{% macro is_writing() %}
+    {{ return(execute and flags.WHICH not in ('compile', 'generate')) }}
+{% endmacro %}
 
 {# Stops a run that writes. Built from nothing, every mart would be emptied and every test would pass. #}
 {% macro refuse_missing_tables(what, anchor, prefix, settings) %}
-    {% if flags.WHICH in ('compile', 'generate') %}{{ return(none) }}{% endif %}
+    {% if not is_writing() %}{{ return(none) }}{% endif %}
     {% do exceptions.raise_compiler_error(
         'No ' ~ what ~ ' table that this user can read is in ' ~ anchor.database ~ '.' ~ anchor.schema
         ~ (' with the prefix ' ~ prefix if prefix else '') ~ '. Nothing was replaced. Load the streams first, or check '
@@ -60,11 +64,19 @@
         'accounts', 'apps', 'ad_units', 'ad_sources', 'adapters', 'mediation_groups', 'ad_unit_mappings',
         'report_days', 'daily_totals', 'mediation_reports', 'network_reports', 'network_ad_type_reports',
         'campaign_reports'
-    ] if name in tables and 'publisher_id' in tables[name].columns %}
-        {% do ours.append(name) %}
+    ] if name in tables %}
+        {#- Other sources have streams of some of these names. #}
+        {% if 'publisher_id' in tables[name].columns or 'estimated_earnings_micros' in tables[name].columns %}
+            {% do ours.append(name) %}
+        {% endif %}
     {% endfor %}
-    {% if execute and not ours %}{% do refuse_missing_tables('AdMob', anchor, prefix, 'admob') %}{% endif %}
+    {% if not ours %}{% do refuse_missing_tables('AdMob', anchor, prefix, 'admob') %}{% endif %}
     {{ return(tables) }}
+{% endmacro %}
+
+{# One of them, or none. #}
+{% macro admob_table(stream) %}
+    {{ return(admob_tables(stream).get(stream)) }}
 {% endmacro %}
 
 {#

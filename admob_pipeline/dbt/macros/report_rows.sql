@@ -1,6 +1,8 @@
 {# The tables of all report streams. Users name their custom reports, so those are found by their columns. #}
 {% macro report_tables() %}
-    {% do source('admob_streams', 'daily_totals') %}
+    {% for stream in ['daily_totals', 'network_reports', 'network_ad_type_reports', 'campaign_reports'] %}
+        {% do source('admob_streams', stream) %}
+    {% endfor %}
     {% set found = admob_tables('mediation_reports') %}
     {% set tables = {'mediation_reports': found.get('mediation_reports'), 'daily_totals': found.get('daily_totals')} %}
     {% for stream, table in found.items() %}
@@ -9,6 +11,10 @@
         {% endif %}
     {% endfor %}
     {{ return(tables) }}
+{% endmacro %}
+
+{% macro count_columns() %}
+    {{ return(['impressions', 'clicks', 'ad_requests', 'matched_requests']) }}
 {% endmacro %}
 
 {#
@@ -57,9 +63,15 @@
 {% macro current_rows(stream, table, columns, condition='true', only_repeats=false) -%}
     {%- set names = ['date_day', 'publisher_id', 'synced_at', 'id', 'is_remainder'] + columns | list -%}
     {%- set records -%}
-        reads.day_version, {% for name in names %}sent.{{ name }}, {% endfor %}sent.is_tombstone
+        reads.day_version,
+        {%- for name in names %}
+            {% if name in count_columns() -%}
+                case when reads.{{ name }} is not null then coalesce(sent.{{ name }}, 0) end as {{ name }},
+            {%- else %}sent.{{ name }},{% endif %}
+        {%- endfor %}
+        sent.is_tombstone
         from ({{ report_records(table, columns) }}) as sent
-        inner join {{ ref('stg_admob__reads') }} as reads
+        inner join {{ aliasable(ref('stg_admob__reads')) }} as reads
             on sent.publisher_id = reads.publisher_id
             and sent.date_day = reads.date_day
             and sent.synced_at = reads.synced_at
@@ -101,10 +113,8 @@
             'ad_source_instance_name', 'mediation_group_id', 'mediation_group_name', 'country', 'platform', 'format'
         ], 'text')) -%}
     {%- endif -%}
-    {%- do columns.update(dict.fromkeys(
-        ['estimated_earnings_micros', 'impressions', 'clicks', 'ad_requests', 'matched_requests'], 'integer'
-    )) -%}
-    {{ current_rows(stream, admob_tables(stream).get(stream), columns, condition) }}
+    {%- do columns.update(dict.fromkeys(['estimated_earnings_micros'] + count_columns(), 'integer')) -%}
+    {{ current_rows(stream, admob_table(stream), columns, condition) }}
 {%- endmacro %}
 
 {# A join condition: the same stream, account and day. #}

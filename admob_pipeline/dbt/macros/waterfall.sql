@@ -1,13 +1,15 @@
 {# A list stream as each account's last sync sent it, so without what has since been deleted in AdMob. #}
 {% macro latest_list(stream, key, columns) -%}
     {%- set wanted = dict(columns, publisher_id='text', synced_at='instant', **{key: 'text'}) -%}
+    {%- set table = admob_table(stream) -%}
+    {{ require_columns(stream, table) }}
     select {{ wanted | join(', ') }}
     from (
         select
             *,
             max(synced_at) over (partition by publisher_id) as last_synced_at,
             row_number() over (partition by publisher_id, {{ key }} order by synced_at desc) as recency
-        from ({{ select_or_empty(admob_tables('apps').get(stream), wanted) }}) as listed
+        from ({{ select_or_empty(table, wanted) }}) as listed
     ) as ranked
     where recency = 1 and synced_at = last_synced_at
 {%- endmacro %}

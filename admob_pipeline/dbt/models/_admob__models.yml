@@ -14,9 +14,9 @@ anchors:
   - &remainder
     name: is_remainder
     description: >
-      The row is a remainder: revenue in AdMob's total for the day that none of its rows holds. Its ids, country and
-      format are null, and in a mart its names are "Unattributed".
-  - &unattributed {name: unattributed_micros, description: "The part of the revenue that is a remainder."}
+      The row is a remainder: AdMob's total for the day less its rows. Its earnings, impressions and clicks can each
+      be negative. Its ids, country and format are null, and in a mart its names are "Unattributed".
+  - &unattributed {name: unattributed_micros, description: The revenue that is a remainder. It can be negative.}
   - &platform {name: platform, description: Android or iOS.}
   - &unit_id {name: ad_unit_id, description: The ad unit.}
   - &unit_name {name: ad_unit_name, description: The ad unit's name.}
@@ -31,8 +31,8 @@ anchors:
   - &currency {name: currency_code, description: The currency of the row's money. Never add across it.}
   - &earnings {name: estimated_earnings, description: Revenue as an exact decimal.}
   - &micros {name: estimated_earnings_micros, description: Revenue in millionths.}
-  - &impressions {name: impressions, description: Ads shown.}
-  - &clicks {name: clicks, description: Ads clicked.}
+  - &impressions {name: impressions, description: Ads shown. Null if the column isn't synced.}
+  - &clicks {name: clicks, description: Ads clicked. Null if the column isn't synced.}
   - &ecpm {name: ecpm, description: Earnings for each thousand impressions.}
   - &ctr {name: ctr, description: Clicks over impressions as a fraction.}
   - &requests {name: ad_requests, description: Requests that the app made. Only daily_totals can give them.}
@@ -55,6 +55,22 @@ anchors:
   - &seen_at {name: seen_at, description: When the sync that brought the change began.}
   - &edition {name: edition, description: "Rises with each change to the account's day, whatever the clock says."}
   - &was_final {name: was_final, description: The month was already final before this change.}
+  - &store_id {name: app_store_id, description: The package name or App Store number.}
+  - &month_final
+    name: is_final
+    description: Every day of the month is settled and has a receipt from after AdMob froze it.
+  - &not_final_reason
+    name: not_final_reason
+    description: no_receipts, month_open, days_missing, read_before_freeze or days_young. Null if the month is final.
+  - &can_be_final_at
+    name: can_be_final_at
+    description: "From when a sync can make the month final: the start of the 3rd of the next, in the account's zone."
+  - &frozen_at {name: frozen_at, description: "When AdMob freezes the month: 03:00 Pacific on the 1st of the next."}
+  - &days_in_month {name: days_in_month, description: The length of the month.}
+  - &days_read {name: days_read, description: "The account's days that are complete or expired, empty ones too."}
+  - &days_final {name: days_final, description: Those of them that are settled and were checked after the freeze.}
+  - &days_differing {name: days_differing, description: "Days with a `differs` receipt, as for a remainder."}
+  - &days_expired {name: days_expired, description: Old days for which AdMob gives no rows. Stored rows still count.}
   - &all_detail
     sums_match: {arguments: {to: ref('admob__days'), to_where: "stream_name = 'mediation_reports'"}}
 
@@ -131,6 +147,7 @@ models:
       *total, *paid_in, *paid, *zone, *synced_at, *checked_at, *version, *unattributed,
       {name: standing, description: "loaded (the rows equal the receipt), expired, unconfirmed, deleted or mismatch."},
       {name: is_arriving, description: "It was last read less than four hours after it ended, so data may follow."},
+      {name: is_finished, description: It is complete and no longer arriving.},
       {name: is_settled, description: It was last read on or after its date plus three days. Until then it is young.},
       {name: is_final, description: "It is loaded or expired, settled, and was checked after its month froze."},
       {name: is_revenue_source, description: The app report and the close take the day from this stream.},
@@ -140,6 +157,23 @@ models:
       {name: account_earnings, description: "AdMob's total in the currency that it pays in, as an exact decimal."},
       {name: read_at, description: "checked_at, or synced_at for a day that is unconfirmed."}]
 
+  - name: admob__apps
+    description: One row for each account and app that is listed or has a row in a report.
+    data_tests:
+      - unique_grain: {arguments: {columns: [publisher_id, app_id]}}
+    columns: [*publisher_id, *app_name, *app_label, *platform, *store_id,
+      {name: app_id, description: The app.},
+      {name: has_rows, description: "daily_totals or mediation_reports has a row for it, on any day."}]
+
+  - name: admob__months
+    description: One row for each account and each month in which any account has a day, with whether it is final.
+    data_tests:
+      - unique_grain: {arguments: {columns: [date_month, publisher_id]}}
+    columns: [*date_month, *publisher_id, *month_final, *not_final_reason, *can_be_final_at, *frozen_at, *days_in_month,
+      *days_read, *days_final, *days_differing, *days_expired, *zone, *synced_at, *checked_at,
+      {name: days_missing, description: "The days that aren't read. Until the month is read after its freeze, only those
+        before its last stored day count."}]
+
   - name: admob__monthly_close
     description: One row for each month, account, app and currency.
     data_tests:
@@ -147,19 +181,10 @@ models:
       - sums_match: {arguments: {to: ref('admob__app_report'), by: [publisher_id, app_id, is_remainder, currency_code]}}
     columns: [*date_month, *publisher_id, *app_id, *app_name, *platform, *currency, *earnings, *micros, *impressions,
       *clicks, *ecpm, *ctr, *synced_at, *checked_at, *app_label, *remainder,
-      {name: is_final, description: Every day of the month is settled and has a receipt from after AdMob froze it.},
-      {name: not_final_reason, description: "no_receipts, month_open, days_missing, read_before_freeze or days_young;
-        else null."},
-      {name: can_be_final_at, description: "From when a sync can make the month final: the start of the 3rd of the next,
-        in the account's zone."},
-      {name: month_unattributed_micros, description: "The remainders in the account's month and currency, in millionths.
-        The same on each app's row, so don't sum it."},
-      {name: days_in_month, description: The length of the month.},
-      {name: days_read, description: "The account's days that are complete or expired, empty ones too."},
-      {name: days_final, description: Those of them that are settled and were checked after the freeze.},
-      {name: days_differing, description: "Days with a `differs` receipt: with a remainder, or over their total."},
-      {name: days_expired, description: Days over 90 days old for which AdMob gives no rows. Stored rows still count.},
-      {name: frozen_at, description: "When AdMob freezes the month: 03:00 Pacific on the 1st of the next."}]
+      *month_final, *not_final_reason, *can_be_final_at, *frozen_at, *days_in_month, *days_read, *days_final,
+      *days_differing, *days_expired,
+      {name: month_unattributed_micros, description: "The remainders in the account's month and currency, in millionths:
+        on each day, that of the stream that is further from zero. The same on each app's row, so don't sum it."}]
 
   - name: admob__restatements
     description: >
@@ -186,8 +211,8 @@ models:
       {name: tolerance_micros, description: "What rounding can explain: a micro for each row."},
       {name: unattributed_micros, description: "The detail's remainder, in millionths. It counts in detail_earnings."},
       {name: is_settled, description: The day is settled in both streams.},
-      {name: is_comparable, description: "They must agree: it is settled, and both sent all of it, in one sync or after
-        the freeze."},
+      {name: is_comparable, description: "They must agree: it is settled, both sent all of it, and their receipts give
+        the same total. Without receipts, both sent it in one sync."},
       {name: is_accepted, description: "Comparable and beyond the tolerance, but a `differs` receipt explains it."},
       {name: is_mismatch, description: "Comparable, beyond the tolerance and unexplained. This fails the run."},
       {name: detail_synced_at, description: When mediation_reports last read or checked the day.},
@@ -261,8 +286,7 @@ models:
     description: One row for each account and app, as last listed.
     data_tests:
       - unique_grain: {arguments: {columns: [publisher_id, app_id]}}
-    columns: [*publisher_id, *app_id, *app_name, *platform, *synced_at,
-      {name: app_store_id, description: The package name or App Store number.}]
+    columns: [*publisher_id, *app_id, *app_name, *platform, *synced_at, *store_id]
 
   - name: stg_admob__receipts
     description: One row for each report stream, account and day, with its last receipt in report_days.
@@ -276,7 +300,7 @@ models:
     data_tests:
       - unique_grain: {arguments: {columns: [stream_name, publisher_id, date_day, synced_at]}}
     columns: [*stream, *publisher_id, *date_day, *synced_at, *currency, *zone, *rows, *micros, *impressions, *clicks,
-      *version, *unattributed, *complete,
+      *offers, *matched, *version, *unattributed, *complete,
       {name: last_place, description: The highest day_row_number among its rows.},
       {name: last_tombstone, description: The highest day_row_number among its tombstones.},
       {name: is_current, description: Its rows count in the marts.},

@@ -1,7 +1,7 @@
 {# Joins the current names of a relation's customer, campaign and ad group, as `<kind>_names`. #}
 {% macro join_google_ads_names(relation, kinds=['customer', 'campaign', 'ad_group']) -%}
     {%- for kind in kinds %}
-    left join {{ ref('admob', 'int_google_ads__names') }} as {{ kind }}_names
+    left join {{ aliasable(ref('admob', 'int_google_ads__names')) }} as {{ kind }}_names
         on {{ kind }}_names.kind = '{{ kind }}' and {{ kind }}_names.id = {{ relation }}.{{ kind }}_id
     {%- endfor %}
 {%- endmacro %}

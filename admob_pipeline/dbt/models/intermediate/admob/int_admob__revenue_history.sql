@@ -26,15 +26,15 @@ headings as (
 
 days as (
     select
-        *,
-        is_final and count(case when is_revenue_source and is_final then 1 end) over (
-            partition by publisher_id, {{ month_of('date_day') }}
-        ) = {{ days_in_month('date_day') }} as is_month_final
-    from {{ ref('admob__days') }}
-    where stream_name in ('daily_totals', 'mediation_reports')
+        stream_days.*,  -- noqa: AM04
+        stream_days.is_final and months.is_final as is_month_final
+    from {{ aliasable(ref('admob__days')) }} as stream_days
+    inner join {{ aliasable(ref('admob__months')) }} as months
+        on stream_days.publisher_id = months.publisher_id and {{ month_of('stream_days.date_day') }} = months.date_month
+    where stream_days.stream_name in ('daily_totals', 'mediation_reports')
 ),
 
--- A complete day gets an edition once it has arrived, each time that its rows change, and when its month becomes final.
+-- A day gets an edition once it is finished, each time that its rows change, and when its month becomes final.
 due as (
     select
         days.stream_name,
@@ -60,8 +60,7 @@ due as (
             and days.date_day = detailed.date_day
             and detailed.recency = 1
     where
-        days.is_complete
-        and not days.is_arriving
+        days.is_finished
         and (
             headings.edition is null
             or days.day_version is distinct from headings.day_version
@@ -83,7 +82,7 @@ held as (
             {% endfor %}
             0 as old_earnings_micros,
             sums.estimated_earnings_micros as new_earnings_micros
-        from {{ ref('int_admob__' ~ parent) }} as sums
+        from {{ aliasable(ref('int_admob__' ~ parent)) }} as sums
         inner join due on sums.day_version = due.day_version and due.stream_name = '{{ stream }}'
         {{ 'union all' if not loop.last }}
     {% endfor %}

@@ -10,8 +10,8 @@ with spend as (
         campaigns.app_store_id,
         customers.currency_code,
         {{ total('campaigns.cost_micros') }} as cost_micros
-    from {{ ref('admob', 'stg_google_ads__campaign') }} as campaigns
-    left join {{ ref('admob', 'int_google_ads__names') }} as customers
+    from {{ aliasable(ref('admob', 'stg_google_ads__campaign')) }} as campaigns
+    left join {{ aliasable(ref('admob', 'int_google_ads__names')) }} as customers
         on customers.kind = 'customer' and campaigns.customer_id = customers.id
     where campaigns.app_store_id is not null
     group by campaigns.date_day, campaigns.platform, campaigns.app_store_id, customers.currency_code
@@ -24,9 +24,9 @@ claims as (
         apps.app_id,
         greatest(coalesce(earnings.estimated_earnings_micros, 0), 0) as weight
     from spend
-    left join {{ ref('stg_admob__apps') }} as apps
+    left join {{ aliasable(ref('stg_admob__apps')) }} as apps
         on spend.app_store_id = apps.app_store_id and coalesce(spend.platform, apps.platform) = apps.platform
-    left join {{ ref('admob__app_report') }} as earnings
+    left join {{ aliasable(ref('admob__app_report')) }} as earnings
         on
             spend.date_day = earnings.date_day
             and apps.publisher_id = earnings.publisher_id

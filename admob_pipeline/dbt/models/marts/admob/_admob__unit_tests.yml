@@ -60,15 +60,12 @@ unit_tests:
         incomplete,false,false,true,false
 
   - name: a_month_has_its_own_length
-    model: admob__monthly_close
+    model: admob__months
     given:
-      - input: ref('int_admob__app_revenue')
-        rows: [{publisher_id: p, date_day: 2024-02-29}, {publisher_id: p, date_day: 2024-12-31}]
       - input: ref('admob__days')
         rows:
-          - {stream_name: daily_totals, publisher_id: p, date_day: 2024-02-29, is_revenue_source: true}
-          - {stream_name: daily_totals, publisher_id: p, date_day: 2024-12-01, is_revenue_source: true}
-      - *no_names
+          - {publisher_id: p, date_day: 2024-02-29, is_revenue_source: true}
+          - {publisher_id: p, date_day: 2024-12-01, is_revenue_source: true}
     expect:
       rows: [{date_month: 2024-02-01, days_in_month: 29}, {date_month: 2024-12-01, days_in_month: 31}]
 
@@ -85,7 +82,7 @@ unit_tests:
           mediation_reports,loss,2025-03-01,USD,94,4
           daily_totals,recent,2025-03-01,USD,100,1
           daily_totals,two syncs,2025-03-01,USD,100,1
-          daily_totals,two syncs frozen,2025-03-01,USD,100,1
+          daily_totals,restated,2025-03-01,USD,100,1
           daily_totals,new currency,2025-03-01,EUR,100,1
           mediation_reports,new currency,2025-03-01,USD,110,1
           daily_totals,cut short,2025-03-01,USD,100,1
@@ -93,22 +90,22 @@ unit_tests:
       - input: ref('admob__days')
         format: csv
         rows: |
-          stream_name,publisher_id,date_day,read_at,standing,is_settled,row_count
-          daily_totals,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,1
-          mediation_reports,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,4
-          daily_totals,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,1
-          mediation_reports,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,4
-          daily_totals,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,1
-          mediation_reports,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,0
-          daily_totals,two syncs,2025-03-01,2025-04-02 00:00Z,loaded,true,1
-          mediation_reports,two syncs,2025-03-01,2025-03-20 00:00Z,loaded,true,0
-          daily_totals,two syncs frozen,2025-03-01,2025-04-02 00:00Z,loaded,true,1
-          mediation_reports,two syncs frozen,2025-03-01,2025-04-03 00:00Z,loaded,true,0
-          daily_totals,new currency,2025-03-01,2025-04-02 00:00Z,loaded,true,1
-          mediation_reports,new currency,2025-03-01,2025-04-03 00:00Z,loaded,true,1
-          daily_totals,cut short,2025-03-01,2025-03-20 00:00Z,loaded,true,1
-          mediation_reports,cut short,2025-03-01,2025-03-20 00:00Z,unconfirmed,true,1
-          daily_totals,never read,2025-03-01,2025-03-20 00:00Z,loaded,true,1
+          stream_name,publisher_id,date_day,read_at,standing,is_settled,row_count,total_earnings_micros
+          daily_totals,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,1,100
+          mediation_reports,rounding,2025-03-01,2025-03-05 00:00Z,loaded,true,4,100
+          daily_totals,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,1,100
+          mediation_reports,loss,2025-03-01,2025-03-05 00:00Z,loaded,true,4,100
+          daily_totals,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,1,100
+          mediation_reports,recent,2025-03-01,2025-03-03 23:59Z,loaded,false,0,100
+          daily_totals,two syncs,2025-03-01,2025-04-02 00:00Z,loaded,true,1,100
+          mediation_reports,two syncs,2025-03-01,2025-03-20 00:00Z,loaded,true,0,100
+          daily_totals,restated,2025-03-01,2025-04-02 00:00Z,loaded,true,1,100
+          mediation_reports,restated,2025-03-01,2025-04-02 00:00Z,loaded,true,0,0
+          daily_totals,new currency,2025-03-01,2025-04-02 00:00Z,loaded,true,1,100
+          mediation_reports,new currency,2025-03-01,2025-04-03 00:00Z,loaded,true,1,110
+          daily_totals,cut short,2025-03-01,2025-03-20 00:00Z,loaded,true,1,100
+          mediation_reports,cut short,2025-03-01,2025-03-20 00:00Z,unconfirmed,true,1,
+          daily_totals,never read,2025-03-01,2025-03-20 00:00Z,loaded,true,1,100
     expect:
       format: csv
       rows: |
@@ -116,8 +113,8 @@ unit_tests:
         rounding,USD,-5,true,false
         loss,USD,-6,true,true
         recent,USD,-100,false,false
-        two syncs,USD,-100,false,false
-        two syncs frozen,USD,-100,true,true
+        two syncs,USD,-100,true,true
+        restated,USD,-100,false,false
         new currency,EUR,-100,false,false
         new currency,USD,110,false,false
         cut short,USD,-100,false,false

@@ -12,9 +12,9 @@ with sums as (
         max(format) as format,
         -- Each line of a mediation group counts the requests that it was offered, but only one line can match each.
         case
-            when count(*) = count(distinct coalesce(mediation_group_id, '')) then {{ total('ad_requests') }}
+            when count(*) = count(distinct coalesce(mediation_group_id, '')) then {{ total_or_null('ad_requests') }}
         end as ad_requests,
-        {{ total('matched_requests') }} as matched_requests,
+        {{ total_or_null('matched_requests') }} as matched_requests,
         {{ revenue_sums() }}
     from {{ ref('int_admob__placement_days') }}
     where {{ is_unbuilt_day() }}

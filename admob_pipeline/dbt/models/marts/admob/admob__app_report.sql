@@ -14,5 +14,5 @@ select
     sums.checked_at,
     sums.is_partial_day,
     sums.stream_name
-from {{ ref('int_admob__app_revenue') }} as sums
+from {{ aliasable(ref('int_admob__app_revenue')) }} as sums
 {{ join_names('app', 'sums') }}

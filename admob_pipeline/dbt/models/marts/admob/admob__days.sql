@@ -20,6 +20,27 @@ oldest_reads as (
     where row_count > 0
 ),
 
+-- Where an account has no row left, the other accounts say how far the deleting can have gone.
+stream_starts as (
+    select
+        stream_name,
+        max(date_day) as date_day
+    from oldest_reads
+    where age = 1
+    group by stream_name
+),
+
+-- A stream or an account that the last sync didn't check has been given up, and its rows may all be deleted.
+last_checks as (
+    select
+        stream_name,
+        publisher_id,
+        max(checked_at) < max(max(case when stream_name in ('daily_totals', 'mediation_reports') then checked_at end))
+            over () as is_given_up
+    from receipts
+    group by stream_name, publisher_id
+),
+
 zones as (
     select
         publisher_id,
@@ -36,8 +57,8 @@ paired as (
         coalesce(stored.row_count, 0) as row_count,
         coalesce(stored.estimated_earnings_micros, 0) as estimated_earnings_micros,
         coalesce(stored.unattributed_micros, 0) as unattributed_micros,
-        coalesce(stored.impressions, 0) as impressions,
-        coalesce(stored.clicks, 0) as clicks,
+        case when stored.row_count > 0 then stored.impressions else 0 end as impressions,
+        case when stored.row_count > 0 then stored.clicks else 0 end as clicks,
         case
             when stored.row_count > 0 then stored.currency_code
             else coalesce(receipts.currency_code, stored.currency_code)
@@ -75,7 +96,9 @@ standings as (
                 then 'loaded'
             -- Airbyte commits each stream by itself, so rows can be ahead of their receipt.
             when paired.last_record_at > paired.checked_at then 'unconfirmed'
-            when paired.row_count = 0 and coalesce(paired.date_day < oldest_reads.date_day, true) then 'deleted'
+            when paired.row_count > 0 then 'mismatch'
+            when paired.date_day < coalesce(oldest_reads.date_day, stream_starts.date_day) then 'deleted'
+            when oldest_reads.date_day is null and last_checks.is_given_up then 'deleted'
             else 'mismatch'
         end as standing
     from paired
@@ -85,6 +108,9 @@ standings as (
             paired.stream_name = oldest_reads.stream_name
             and paired.publisher_id = oldest_reads.publisher_id
             and oldest_reads.age = 1
+    left join stream_starts on paired.stream_name = stream_starts.stream_name
+    left join last_checks
+        on paired.stream_name = last_checks.stream_name and paired.publisher_id = last_checks.publisher_id
 ),
 
 dated as (
@@ -106,6 +132,21 @@ clocked as (
                 stream_name
         ) as preference
     from dated
+),
+
+judged as (
+    select
+        *,
+        case standing
+            when 'loaded' then true
+            when 'expired' then row_count > 0
+            when 'unconfirmed' then is_read_complete
+            else false
+        end as is_complete,
+        -- AdMob's data lags by about four hours.
+        read_at_local < {{ add_hours('date_day', 24 + 4) }} as is_arriving,
+        cast(read_at_local as date) >= {{ settles_on('date_day') }} as is_settled
+    from clocked
 )
 
 select
@@ -113,19 +154,12 @@ select
     publisher_id,
     date_day,
     standing,
-    case standing
-        when 'loaded' then true
-        when 'expired' then row_count > 0
-        when 'unconfirmed' then is_read_complete
-        else false
-    end as is_complete,
+    is_complete,
     read_at_local < {{ add_hours('date_day', 24) }} as is_partial_day,
-    -- AdMob's data lags by about four hours.
-    read_at_local < {{ add_hours('date_day', 24 + 4) }} as is_arriving,
-    cast(read_at_local as date) >= {{ settles_on('date_day') }} as is_settled,
-    standing in ('loaded', 'expired')
-    and cast(read_at_local as date) >= {{ settles_on('date_day') }}
-    and read_at >= {{ frozen_at('date_day') }} as is_final,
+    is_arriving,
+    coalesce(is_complete and not is_arriving, false) as is_finished,
+    is_settled,
+    standing in ('loaded', 'expired') and is_settled and read_at >= {{ frozen_at('date_day') }} as is_final,
     preference = 1 and stream_name in ('daily_totals', 'mediation_reports') as is_revenue_source,
     row_count,
     estimated_earnings_micros,
@@ -145,4 +179,4 @@ select
     checked_at,
     read_at,
     day_version
-from clocked
+from judged

@@ -11,7 +11,7 @@ select
     format,
     is_remainder,
     coalesce(estimated_earnings_micros, 0) as estimated_earnings_micros,
-    coalesce(impressions, 0) as impressions,
-    coalesce(clicks, 0) as clicks,
+    impressions,
+    clicks,
     day_version
 from ({{ unbuilt_mediation_rows() }}) as latest

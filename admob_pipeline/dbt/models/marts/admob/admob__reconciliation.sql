@@ -14,8 +14,7 @@ with sums as (
         {{ total("case when stream_name = 'mediation_reports' and is_remainder then estimated_earnings_micros end") }}
             as unattributed_micros,
         -- AdMob rounds each row by itself.
-        {{ total('row_count') }} as tolerance_micros,
-        count(*) over (partition by date_day, publisher_id) as currency_count
+        {{ total('row_count') }} as tolerance_micros
     from {{ ref('int_admob__app_days') }}
     group by date_day, publisher_id, currency_code
 ),
@@ -46,14 +45,12 @@ compared as (
         coalesce(detail.is_settled and totals.is_settled, false) as is_settled,
         coalesce(
             detail.is_settled and totals.is_settled and detail.is_delivered and totals.is_delivered
-            -- Until its month is frozen, AdMob may restate a day between two syncs.
-            and (
-                detail.read_at = totals.read_at
-                or (
-                    least(detail.read_at, totals.read_at) >= {{ frozen_at('sums.date_day') }}
-                    and sums.currency_count = 1
-                )
-            ),
+            -- AdMob may restate a day between the two streams' reads. Their receipts then give different totals.
+            and case
+                when detail.standing <> 'unconfirmed' and totals.standing <> 'unconfirmed'
+                    then detail.total_earnings_micros = totals.total_earnings_micros
+                else detail.read_at = totals.read_at
+            end,
             false
         ) as is_comparable,
         coalesce(

@@ -14,7 +14,7 @@ ranked as (
         rejected.*,
         row_number() over (partition by rejected.stream_name, rejected.id order by rejected.synced_at desc) as recency
     from rejected
-    left join {{ ref('stg_admob__reads') }} as reads
+    left join {{ aliasable(ref('stg_admob__reads')) }} as reads
         on {{ same_day('rejected', 'reads') }} and rejected.synced_at = reads.synced_at
     where rejected.is_stray or reads.is_current
 )

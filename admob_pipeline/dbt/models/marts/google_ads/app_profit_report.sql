@@ -45,7 +45,7 @@ labelled as (
         entries.estimated_earnings_micros,
         entries.cost_micros
     from entries
-    left join {{ ref('stg_admob__apps') }} as apps
+    left join {{ aliasable(ref('stg_admob__apps')) }} as apps
         on entries.publisher_id = apps.publisher_id and entries.app_id = apps.app_id
     {{ join_names('app', 'entries') }}
 ),

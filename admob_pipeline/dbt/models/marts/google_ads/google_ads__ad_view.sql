@@ -23,6 +23,6 @@ select
     {{ google_ads_traffic_columns('sums') }},
     {{ google_ads_conversion_columns('sums') }}
 from sums
-left join {{ ref('admob', 'stg_google_ads__ad_group_ad') }} as ads
+left join {{ aliasable(ref('admob', 'stg_google_ads__ad_group_ad')) }} as ads
     on sums.ad_group_id = ads.ad_group_id and sums.ad_id = ads.ad_id
 {{ join_google_ads_names('sums') }}

@@ -8,8 +8,8 @@ select
     keywords.match_type,
     criteria.status,
     {{ google_ads_traffic_columns('keywords') }}
-from {{ ref('admob', 'stg_google_ads__keyword_view') }} as keywords
+from {{ aliasable(ref('admob', 'stg_google_ads__keyword_view')) }} as keywords
 -- A criterion id is unique only within its ad group.
-left join {{ ref('admob', 'stg_google_ads__ad_group_criterion') }} as criteria
+left join {{ aliasable(ref('admob', 'stg_google_ads__ad_group_criterion')) }} as criteria
     on keywords.ad_group_id = criteria.ad_group_id and keywords.keyword_id = criteria.criterion_id
 {{ join_google_ads_names('keywords') }}

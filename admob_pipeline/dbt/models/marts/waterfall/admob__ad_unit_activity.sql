@@ -12,7 +12,7 @@ requested as (
         placements.publisher_id,
         placements.ad_unit_id,
         max(placements.date_day) as last_request_day
-    from {{ ref('int_admob__placement_days') }} as placements
+    from {{ aliasable(ref('int_admob__placement_days')) }} as placements
     inner join periods on placements.publisher_id = periods.publisher_id
     where placements.date_day >= periods.first_day and (placements.ad_requests > 0 or placements.impressions > 0)
     group by placements.publisher_id, placements.ad_unit_id

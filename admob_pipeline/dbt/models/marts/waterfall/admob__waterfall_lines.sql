@@ -18,7 +18,7 @@ line_sums as (
         max(case when line_days.ad_requests > 0 then line_days.date_day end) as last_request_day,
         {{ request_sums() }},
         {{ revenue_sums() }}
-    from {{ ref('admob__ad_source_instance_report') }} as line_days
+    from {{ aliasable(ref('admob__ad_source_instance_report')) }} as line_days
     inner join periods on line_days.publisher_id = periods.publisher_id
     where line_days.date_day between periods.first_day and periods.last_day
     group by
@@ -81,7 +81,7 @@ select
         false
     ) as is_weak
 from sums
-left join {{ ref('admob__mediation_lines') }} as listed
+left join {{ aliasable(ref('admob__mediation_lines')) }} as listed
     on
         sums.mediation_group_id = listed.mediation_group_id
         and sums.ad_source_instance_id = listed.ad_source_instance_id

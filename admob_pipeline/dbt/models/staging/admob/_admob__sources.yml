@@ -25,3 +25,18 @@ sources:
         identifier: "{{ var('admob_stream_prefix', '') }}mediation_reports"
         description: The same revenue by ad unit, country, format, mediation group, ad source and its instance.
         config: *on_change
+      - name: ad_units
+        identifier: "{{ var('admob_stream_prefix', '') }}ad_units"
+        description: Each app's ad units.
+      - name: mediation_groups
+        identifier: "{{ var('admob_stream_prefix', '') }}mediation_groups"
+        description: Each account's mediation groups, with their lines.
+      - name: network_reports
+        identifier: "{{ var('admob_stream_prefix', '') }}network_reports"
+        description: The AdMob Network's part of the revenue. The marts only hold its rows to their receipts.
+      - name: network_ad_type_reports
+        identifier: "{{ var('admob_stream_prefix', '') }}network_ad_type_reports"
+        description: The same by ad type.
+      - name: campaign_reports
+        identifier: "{{ var('admob_stream_prefix', '') }}campaign_reports"
+        description: House ad campaigns. The marts only hold its rows to their receipts.

@@ -1,5 +1,8 @@
+{%- set table = admob_table('apps') -%}
+{{ require_columns('apps', table) }}
+
 with listed as (
-    {{ select_or_empty(admob_tables('apps').get('apps'), {
+    {{ select_or_empty(table, {
         'app_id': 'text', 'publisher_id': 'text', 'display_name': 'text', 'platform': 'text',
         'app_store_id': 'text', 'synced_at': 'instant'
     }) }}

@@ -19,7 +19,8 @@ sums as (
         select
             day_version,
             count(*) as row_count,
-            {{ day_sums() }}
+            {{ revenue_sums() }},
+            {{ unattributed_sum() }}
         from ({{ current_rows(stream, table, summed, only_repeats=true) }}) as latest
         group by day_version
     {% endfor %}
@@ -60,8 +61,8 @@ select
     days.has_stale_rows,
     coalesce(sums.estimated_earnings_micros, 0) as estimated_earnings_micros,
     coalesce(sums.unattributed_micros, 0) as unattributed_micros,
-    coalesce(sums.impressions, 0) as impressions,
-    coalesce(sums.clicks, 0) as clicks,
+    sums.impressions,
+    sums.clicks,
     coalesce(sums.row_count, 0) as row_count
 from days
 left join sums on days.day_version = sums.day_version

@@ -6,14 +6,15 @@
 {#- Raise this when an incremental model's logic changes: the next run then rebuilds every day. -#}
 {%- set revision = 3 -%}
 {%- set day = 'stream_name, publisher_id, date_day' -%}
-{%- set columns = {
-    'currency_code': 'text', 'reporting_time_zone': 'text', 'day_row_count': 'integer',
-    'estimated_earnings_micros': 'integer', 'impressions': 'integer', 'clicks': 'integer'
-} -%}
+{%- set columns = dict(
+    dict.fromkeys(['day_row_count', 'estimated_earnings_micros'] + count_columns(), 'integer'),
+    currency_code='text', reporting_time_zone='text'
+) -%}
 
 with reads as (
     {% for stream, table in report_tables().items() %}
         {% set stored = table.columns if table else {} %}
+        {{ require_columns(stream, table) }}
         select
             {{ text_literal(stream) }} as stream_name,
             publisher_id,
@@ -36,7 +37,15 @@ with reads as (
             max(case when not is_tombstone then day_row_number end) as last_place,
             min(case when is_tombstone then day_row_number end) as first_tombstone,
             max(case when is_tombstone then day_row_number end) as last_tombstone,
-            {{ day_sums() }}
+            {{ total('estimated_earnings_micros') }} as estimated_earnings_micros,
+            -- AdMob may leave out a count that is zero. But earnings with no count at all mean that it was unticked.
+            {% for name in count_columns() %}
+                case
+                    when count(case when not is_tombstone then {{ name }} end) > 0 then {{ total(name) }}
+                    when {{ name in stored }} and {{ total('estimated_earnings_micros') }} = 0 then 0
+                end as {{ name }},
+            {% endfor %}
+            {{ unattributed_sum() }}
         from ({{ report_records(table, columns) }}) as sent
         where not is_stray
         group by publisher_id, date_day, synced_at
@@ -87,7 +96,7 @@ judged as (
         end as is_current
     from counted
     inner join chosen on {{ same_day('counted', 'chosen') }}
-    left join {{ ref('stg_admob__receipts') }} as receipts on {{ same_day('counted', 'receipts') }}
+    left join {{ aliasable(ref('stg_admob__receipts')) }} as receipts on {{ same_day('counted', 'receipts') }}
 ),
 
 versions as (
@@ -96,7 +105,8 @@ versions as (
         {{ hash_of([
             revision, 'stream_name', 'publisher_id', 'date_day', 'count(*)', 'max(currency_code)',
             local_time('min(synced_at)', "'UTC'"), local_time('max(synced_at)', "'UTC'"),
-            total('row_count'), total('estimated_earnings_micros'), total('impressions'), total('clicks')
+            total('row_count'), total('estimated_earnings_micros'),
+            total_or_null('impressions'), total_or_null('clicks')
         ]) }} as day_version,
         count(*) > 1
         or sum(repeated_last_rows) > 0
@@ -120,6 +130,8 @@ select
     judged.unattributed_micros,
     judged.impressions,
     judged.clicks,
+    judged.ad_requests,
+    judged.matched_requests,
     coalesce(judged.is_complete, false) as is_complete,
     judged.is_current,
     versions.has_repeated_ids,

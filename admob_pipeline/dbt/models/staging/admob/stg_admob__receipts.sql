@@ -1,5 +1,8 @@
+{%- set table = admob_table('report_days') -%}
+{{ require_columns('report_days', table) }}
+
 with sent as (
-    {{ select_or_empty(admob_tables('report_days').get('report_days'), {
+    {{ select_or_empty(table, {
         'stream': 'text', 'publisher_id': 'text', 'date': 'date', 'status': 'text', 'row_count': 'integer',
         'estimated_earnings_micros': 'integer', 'currency_code': 'text', 'total_earnings_micros': 'integer',
         'account_currency_code': 'text', 'account_earnings_micros': 'integer', 'checked_at': 'instant'
