@@ -55,7 +55,7 @@ class _Process:
 
 
 def _dbt(arguments, environment, output):
-    from dbt.cli.main import cli
+    from admob_pipeline.transform.dbt_process import run
 
     gc.disable()
     os.environ.clear()
@@ -64,7 +64,7 @@ def _dbt(arguments, environment, output):
     for stream in (1, 2):
         os.dup2(output.fileno(), stream)
     _ignore_where_the_database_is()
-    cli(arguments)
+    run(arguments)
 
 
 def _ignore_where_the_database_is():

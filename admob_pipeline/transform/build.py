@@ -1,6 +1,7 @@
 """Runs `dbt build` in a process of its own, which gives back its memory and its hold on a DuckDB file when it ends."""
 
 import json
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -9,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import msgspec
+
 from admob_pipeline.common.child import child, scratch_folder
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.transform.environment import MEMORY_VARIABLE, dbt_environment, duckdb_memory
-from admob_pipeline.transform.failures import describe_failures
-from admob_pipeline.transform.log import read_log
+from admob_pipeline.transform.failures import Outcome, describe_failures
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, Warehouse
 
 DBT_PROCESS = (sys.executable, "-P", str(Path(__file__).with_name("dbt_process.py")))
@@ -24,6 +26,13 @@ class TransformResult:
     failures: list[str]
     models: int  # Built.
     tests: int  # Passed.
+
+
+class _Line(msgspec.Struct):
+    """A line that dbt_process.py printed."""
+
+    started: str | None = None
+    outcome: Outcome | None = None
 
 
 class Dbt:
@@ -56,11 +65,11 @@ class Dbt:
         memory = duckdb_memory(self._warehouse)  # The tables may have grown since the process started.
         arguments = ["build", *options, *_exclusions(self._warehouse)]
         assert process.stdin
-        with suppress(BrokenPipeError), process.stdin:  # If it has died, its log and its exit code say why.
+        with suppress(BrokenPipeError), process.stdin:  # If it has died, its output says why.
             json.dump({"arguments": arguments, "variables": {MEMORY_VARIABLE: memory}}, process.stdin)
-        log = read_log(process.stdout or (), on_start)
-        failures = describe_failures(log, process.wait(), self._warehouse, memory)
-        return TransformResult(failures, log.built_models, log.passed_tests)
+        outcome = _follow(process, on_start)
+        failures = describe_failures(outcome, self._warehouse, memory)
+        return TransformResult(failures, outcome.count("model", "success"), outcome.count("test", "pass"))
 
     def _start(self) -> subprocess.Popen:
         folder = self._cleanup.enter_context(scratch_folder())
@@ -80,6 +89,26 @@ def transform(warehouse: Warehouse, *options: str, progress: Callable[[str], Non
     """Starts dbt and builds at once."""
     with Dbt(warehouse) as dbt:
         return dbt.build(*options, progress=progress)
+
+
+def _follow(process: subprocess.Popen, on_start: Callable[[str], None]) -> Outcome:
+    """Reads until the process ends, since only then has it let go of a DuckDB file."""
+    outcome, last_words = None, ""
+    for text in process.stdout or ():
+        try:
+            line = msgspec.json.decode(text, type=_Line)
+        except msgspec.DecodeError:  # Python's own output, such as a traceback.
+            last_words = text.strip() or last_words
+            continue
+        if line.started:
+            on_start(line.started)
+        outcome = line.outcome or outcome
+    exit_code = process.wait()
+    if exit_code == -signal.SIGKILL:
+        return Outcome([], "it was killed, as happens when the machine or its container runs out of memory.")
+    if exit_code or not outcome:
+        return Outcome([], f"its exit code was {exit_code}. {last_words}")
+    return outcome
 
 
 def _exclusions(warehouse: Warehouse) -> list[str]:

@@ -24,7 +24,6 @@ def dbt_environment(warehouse: Warehouse, scratch: Path) -> dict[str, str]:
         "DBT_PROFILES_DIR": str(PROJECT),
         "DBT_TARGET_PATH": str(_cache_folder(warehouse) or scratch),
         "DBT_LOG_PATH": str(scratch),
-        "DBT_LOG_FORMAT": "json",
         "DBT_LOG_LEVEL_FILE": "none",
         "DBT_USE_COLORS": "false",
         "DBT_WRITE_JSON": "false",

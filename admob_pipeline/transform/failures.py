@@ -1,15 +1,32 @@
-"""Says what went wrong in a build, and what to do about it."""
+"""dbt's results, as what went wrong in a build and what to do about it."""
 
-import signal
 from dataclasses import dataclass
 
 from admob_pipeline.transform.environment import MEMORY_VARIABLE
-from admob_pipeline.transform.log import BuildLog
 from admob_pipeline.warehouse import MARTS_SCHEMA, Warehouse
 from source_admob.config import mask
 
 OUT_OF_MEMORY = "Out of Memory Error"  # DuckDB's words.
-OTHER_ERRORS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Result:
+    """What became of one model or test, in dbt's words. A test that found rows has the status "fail"."""
+
+    name: str
+    kind: str
+    status: str
+    message: str | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: list[Result]
+    error: str | None
+    """What belongs to no model or test, such as a refused login or a crash."""
+
+    def count(self, kind: str, status: str) -> int:
+        return sum((result.kind, result.status) == (kind, status) for result in self.results)
 
 
 @dataclass(frozen=True)
@@ -32,26 +49,23 @@ DATA_CHECKS = {
 }
 
 
-def describe_failures(log: BuildLog, exit_code: int, warehouse: Warehouse, memory: str) -> list[str]:
+def describe_failures(outcome: Outcome, warehouse: Warehouse, memory: str) -> list[str]:
     """`memory` is the limit that DuckDB was given."""
     failures = []
-    for node, message in log.errors.items():
-        if node in DATA_CHECKS and node in log.tests_with_rows:
-            failures.append(_describe_days(DATA_CHECKS[node], warehouse))
-        else:
-            failures.append(f"{node}: {_with_advice(message, memory)}")
-    if exit_code == -signal.SIGKILL:
-        failures.append("dbt was killed, as happens when the machine or its container runs out of memory.")
-    elif exit_code and not failures:
-        message = " ".join(log.other_errors[-OTHER_ERRORS_SHOWN:])
-        failures.append(f"dbt stopped with exit code {exit_code}. {_with_advice(message, memory)}".strip())
+    for result in outcome.results:
+        if result.status == "fail" and result.name in DATA_CHECKS:
+            failures.append(_describe_days(DATA_CHECKS[result.name], warehouse))
+        elif result.status in ("fail", "error"):
+            failures.append(f"{result.name}: {_with_advice(result.message or result.status, memory)}")
+    if outcome.error is not None:
+        failures.append(f"dbt stopped: {_with_advice(outcome.error, memory)}")
     return failures
 
 
 def _with_advice(message: str, memory: str) -> str:
     if OUT_OF_MEMORY in message:
         return f"DuckDB needs more memory than the {memory} that it may use. Raise {MEMORY_VARIABLE}, and sync again."
-    return mask(message)
+    return " ".join(mask(message).split())
 
 
 def _describe_days(check: DataCheck, warehouse: Warehouse) -> str:
