@@ -1,6 +1,5 @@
 """What the rest of the pipeline may ask of a warehouse, whichever database it is."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -13,8 +12,6 @@ from admob_pipeline.warehouse.session import Session
 # Long enough for `admob status` to let go, or for Postgres to notice that a killed sync has gone.
 LOCK_WAIT_SECONDS = 2
 URL_SHAPE = "postgresql://USER:PASSWORD@HOST:5432/DATABASE"
-# Other kinds of address. Taken for a file's name, one would leave its password in the folder's listing.
-NOT_A_PATH = re.compile(r"://|^(postgres|postgresql|md|:memory):|^[^/:]+:.*@|\b(host|dbname|password)=", re.IGNORECASE)
 
 
 class Warehouse(ABC):
@@ -33,16 +30,16 @@ class Warehouse(ABC):
     @staticmethod
     def parse(destination: str | Path) -> "Warehouse":
         """The warehouse that a user's `--destination` names."""
-        # Both of these modules import this one.
-        from admob_pipeline.warehouse.duckdb_file import DuckDB
-        from admob_pipeline.warehouse.postgres import Postgres
-
         text = str(destination).strip()
-        if text.startswith(("postgresql://", "postgres://")):
-            return Postgres.from_url(text)
-        if not text or NOT_A_PATH.search(text):
-            raise AdmobError(f"The destination must be the path of a DuckDB file, or a URL like {URL_SHAPE}.")
-        return DuckDB.from_path(Path(text))
+        for database in Warehouse.__subclasses__():
+            if warehouse := database.from_destination(text):
+                return warehouse
+        raise AdmobError(f"The destination must be the path of a DuckDB file, or a URL like {URL_SHAPE}.")
+
+    @classmethod
+    @abstractmethod
+    def from_destination(cls, text: str) -> "Warehouse | None":
+        """None unless the text names a database of this kind."""
 
     @abstractmethod
     def connect(self, *, read_only: bool = False) -> AbstractContextManager[Session]:

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 FILE_WAIT_SECONDS = 10
 HEADER_BYTES = 3 * 4096
+# Other kinds of address. Taken for a file's name, one would leave its password in the folder's listing.
+NOT_A_PATH = re.compile(r"://|^(postgres|postgresql|md|:memory):|^[^/:]+:.*@|\b(host|dbname|password)=", re.IGNORECASE)
 EXPORT_NAME = re.compile(r"\.([ct]sv|txt|xlsx?|ods|(nd)?json|jsonl|parquet|html?)(\.gz|\.zst)?$", re.IGNORECASE)
 
 
@@ -66,6 +68,10 @@ class DuckDB(Warehouse):
     path: Path
 
     @classmethod
+    def from_destination(cls, text: str) -> "DuckDB | None":
+        return cls.from_path(Path(text)) if text and not NOT_A_PATH.search(text) else None
+
+    @classmethod
     def from_path(cls, path: Path) -> "DuckDB":
         path = expand_home(path).resolve()
         if path.is_dir():
@@ -95,7 +101,11 @@ class DuckDB(Warehouse):
         try:
             with closing(self._open(read_only)) as connection:
                 connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-                yield DuckDBSession(connection)
+                try:
+                    yield DuckDBSession(connection)
+                except BaseException:
+                    connection.interrupt()  # After Ctrl-C, DuckDB's other threads would go on with the query.
+                    raise
         except duckdb.Error as error:
             raise AdmobError(f"DuckDB ({self}): {error}") from error
         except RuntimeError as error:

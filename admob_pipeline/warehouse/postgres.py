@@ -1,11 +1,17 @@
-"""A warehouse in a Postgres database."""
+"""A warehouse in a Postgres database.
+
+A pooler, as on Supabase or Neon, lends a server connection to another program after each transaction. So every setting
+and lock here ends with its transaction.
+"""
 
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 import psycopg2
 import psycopg2.errors
@@ -21,21 +27,39 @@ from source_admob.config import hide, mask
 if TYPE_CHECKING:
     import pyarrow as pa
 
-ADVISORY_LOCK = int.from_bytes(b"admob")
+SYNC_LOCK = int.from_bytes(b"admob")  # Advisory locks: one for the length of a sync,
+COMMIT_LOCK = SYNC_LOCK + 1  # and one for each of its transactions.
 COPY_ROWS = 10_000
 LIBPQ_DEFAULTS = "connect_timeout=15 application_name=admob client_encoding=UTF8 keepalives_idle=60"
 # libpq reads a URL's keyword from the variable PG<KEYWORD>, without underscores, except for these.
 LIBPQ_VARIABLES = {"application_name": "PGAPPNAME", "connect_timeout": "PGCONNECT_TIMEOUT", "dbname": "PGDATABASE"}
 
 
+@dataclass(frozen=True)
 class PostgresSession(Session):
+    read_only: bool
+
     def execute(self, sql: str, *params: Any) -> None:
-        self.cursor.execute(sql, params or None)
+        if self.cursor.connection.info.transaction_status == psycopg2.extensions.TRANSACTION_STATUS_IDLE:
+            # Statements that are sent together are one transaction.
+            access = "set transaction read only;" if self.read_only else ""
+            sql = f"set local time zone 'UTC'; {access}\n{sql}"
+        self._interruptibly(self.cursor.execute, sql, params or None)
 
     def append(self, table: str, rows: "pa.Table") -> None:
         copy = f"copy {table} ({listed(rows.column_names)}) from stdin (format csv, header)"
         for start in range(0, rows.num_rows, COPY_ROWS):
-            self.cursor.copy_expert(copy, _as_csv(rows.slice(start, COPY_ROWS)), size=1 << 16)
+            self._interruptibly(self.cursor.copy_expert, copy, _as_csv(rows.slice(start, COPY_ROWS)), 1 << 16)
+
+    def _interruptibly(self, call: Callable[..., None], *arguments: Any) -> None:
+        """psycopg2 notices no Ctrl-C while it waits for the server, so it waits in another thread."""
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            try:
+                thread.submit(call, *arguments).result()
+            except KeyboardInterrupt:
+                with suppress(psycopg2.Error):
+                    self.cursor.connection.cancel()
+                raise
 
     def ensure_index(self, schema: str, table: str, columns: Sequence[str]) -> None:
         indexes = self.query("select indexdef from pg_indexes where schemaname = %s and tablename = %s", schema, table)
@@ -64,6 +88,35 @@ class PostgresSession(Session):
         """The server's memory is its own."""
 
 
+def _read_url(url: str) -> dict[str, str]:
+    # libpq's complaints quote the URL, and it takes the rest of a password with a bare @ or / for an address.
+    problem = AdmobError(
+        f"The Postgres URL can't be read. It should look like {URL_SHAPE}, "
+        "with any @, /, % or space in the password written as %40, %2F, %25 or %20."
+    )
+    parameters = _parsed(url)
+    if parameters is None:
+        start, _, query = url.rpartition("?")
+        unknown = [name for name, _ in parse_qsl(query) if _parsed(f"postgresql://?{name}=true") is None]
+        # A ? before the database's name is part of the password, so what follows it can't be shown.
+        if unknown and "@" not in query and "dbname" in (_parsed(start) or {}):
+            raise AdmobError(f"Postgres doesn't know the parameter {' or '.join(unknown)}. Remove that from the URL.")
+        raise problem
+    address = parameters.get("host", "") + parameters.get("dbname", "")
+    if "@" in address or not re.fullmatch(r"[\d,]*", parameters.get("port", "")):
+        raise problem
+    if not parameters.get("dbname"):
+        raise AdmobError(f"The Postgres URL names no database. It should look like {URL_SHAPE}.")
+    return parameters
+
+
+def _parsed(url: str) -> dict[str, str] | None:
+    try:
+        return psycopg2.extensions.parse_dsn(url)
+    except (psycopg2.Error, UnicodeError):
+        return None
+
+
 def _as_csv(rows: "pa.Table") -> io.BytesIO:
     """Postgres can't store the character NUL, so U+FFFD takes its place."""
     import pyarrow.csv  # Only a sync needs it, and it is slow to import.
@@ -83,25 +136,14 @@ class Postgres(Warehouse):
 
     parameters: dict[str, str]
     """libpq's keywords (host, port, user, password, dbname, sslmode, ...), as far as the URL gave them."""
-    locking: Session | None = None
-    """The session that holds the lock. It does all the writing, so nothing can commit once the lock is lost."""
+    lock_holder: Session | None = None
+    """The session whose open transaction holds the sync's lock. It writes nothing."""
 
     @classmethod
-    def from_url(cls, url: str) -> "Postgres":
-        # libpq's complaints quote the URL, and it takes the rest of a password with a bare @ or / for an address.
-        problem = AdmobError(
-            f"The Postgres URL can't be read. It should look like {URL_SHAPE}, "
-            "with any @, /, % or space in the password written as %40, %2F, %25 or %20."
-        )
-        try:
-            parameters = psycopg2.extensions.parse_dsn(url)
-        except (psycopg2.Error, UnicodeError):
-            raise problem from None
-        address = parameters.get("host", "") + parameters.get("dbname", "")
-        if "@" in address or not re.fullmatch(r"[\d,]*", parameters.get("port", "")):
-            raise problem
-        if not parameters.get("dbname"):
-            raise AdmobError(f"The Postgres URL names no database. It should look like {URL_SHAPE}.")
+    def from_destination(cls, text: str) -> "Postgres | None":
+        if not text.startswith(("postgresql://", "postgres://")):
+            return None
+        parameters = _read_url(text)
         hide(parameters.get("password", ""))
         return cls(parameters)
 
@@ -115,51 +157,62 @@ class Postgres(Warehouse):
 
     @contextmanager
     def connect(self, *, read_only: bool = False) -> Iterator[Session]:
-        try:
-            with nullcontext(self.locking) if self.locking else self._open(read_only) as session:
-                yield session
-        except psycopg2.Error as error:
-            if self.locking and self.locking.cursor.connection.closed:
-                raise AdmobError(
-                    f"The connection to {self} was lost, and the sync's lock with it, so nothing more was saved. "
-                    "The next sync carries on from there."
-                ) from error
-            raise AdmobError(f"Postgres ({self}): {mask(str(error)).strip()}") from error
-
-    @contextmanager
-    def _open(self, read_only: bool) -> Iterator[Session]:
+        self.check_lock()
         try:
             connection = psycopg2.connect(psycopg2.extensions.make_dsn(LIBPQ_DEFAULTS, **self.parameters))
         except psycopg2.Error as error:
             raise AdmobError(f"Can't connect to {self}: {mask(str(error)).strip()}") from None
-        with closing(connection):
-            connection.set_session(autocommit=True, readonly=read_only or None)
-            psycopg2.extras.register_default_json(connection, loads=str)
-            psycopg2.extras.register_default_jsonb(connection, loads=str)
-            session = PostgresSession(connection.cursor())
-            session.execute("set time zone 'UTC'")
+        try:
+            with closing(connection):
+                connection.autocommit = True
+                psycopg2.extras.register_default_json(connection, loads=str)
+                psycopg2.extras.register_default_jsonb(connection, loads=str)
+                yield PostgresSession(connection.cursor(), read_only)
+        except psycopg2.Error as error:
+            self.check_lock()  # If the server has gone, that message says more.
+            raise AdmobError(f"Postgres ({self}): {mask(str(error)).strip()}") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        with super().transaction() as session:
+            if self.lock_holder:
+                # If the sync's lock is lost after this check, the sync that takes it waits here for our commit.
+                session.execute("select pg_advisory_xact_lock(%s)", COMMIT_LOCK)
+                self.check_lock()
             yield session
 
     @contextmanager
     def lock(self) -> Iterator[Warehouse]:
-        with self.connect() as session:
-            session.execute("set lock_timeout = %s", LOCK_WAIT_SECONDS * 1000)
-            # This session idles while the sync waits, and a server that ended it would free the lock.
-            session.execute("select set_config(name, '0', false) from pg_settings where name = 'idle_session_timeout'")
+        with self.connect(read_only=True) as session:
+            # At this level an idle transaction keeps no snapshot, and so doesn't hold up a vacuum.
+            session.execute("begin isolation level read committed")
+            session.execute("set local lock_timeout = %s", LOCK_WAIT_SECONDS * 1000)
+            # The transaction idles while the sync works, and a server that ended it would free the lock.
+            timeouts = "name in ('idle_in_transaction_session_timeout', 'transaction_timeout')"
+            session.execute(f"select set_config(name, '0', true) from pg_settings where {timeouts}")
             try:
-                session.execute("select pg_advisory_lock(%s)", ADVISORY_LOCK)
+                session.execute("select pg_advisory_xact_lock(%s)", SYNC_LOCK)
+                yield replace(self, lock_holder=session)
             except psycopg2.errors.LockNotAvailable:
                 raise self._busy() from None
-            session.execute("reset lock_timeout")
-            yield replace(self, locking=session)
+            finally:
+                with suppress(psycopg2.Error):
+                    session.execute("rollback")
 
     def is_locked(self) -> bool:
-        [attempt] = self.query("select pg_try_advisory_xact_lock_shared(%s) as is_free", ADVISORY_LOCK)
+        [attempt] = self.query("select pg_try_advisory_xact_lock_shared(%s) as is_free", SYNC_LOCK)
         return not attempt["is_free"]
 
     def check_lock(self) -> None:
-        if self.locking:
-            self.execute("select 1")
+        if not self.lock_holder:
+            return
+        try:
+            self.lock_holder.execute("select 1")
+        except psycopg2.Error as error:
+            raise AdmobError(
+                f"The connection to {self} was lost, and the sync's lock with it, so nothing more was saved. "
+                "The next sync carries on from there."
+            ) from error
 
     def snapshot_kept(self, make_snapshot: Callable[[], bytes]) -> AbstractContextManager[None]:
         """Postgres can be read during a sync, so it needs none."""
