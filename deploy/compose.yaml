@@ -41,6 +41,8 @@ x-sync-health: &sync-health
   retries: 1
   # `admob status` fails until the first sync has ended.
   start_period: 2h
+  # Or Docker would check every 5 seconds until then.
+  start_interval: 5m
 
 x-dashboard: &dashboard
   <<: *pipeline

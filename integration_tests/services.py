@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from admob_pipeline.transform import Dbt
 from fixed_clock.clock import FILE_VARIABLE
 
 ROOT = Path(__file__).parent.parent
@@ -35,6 +36,12 @@ def tool(environment, name):
     if not path.exists():
         unavailable(f"{name} is not installed: run `make .envs/tools/{environment}/.ready`")
     return str(path)
+
+
+def transform(warehouse, *options, **keywords):
+    """Builds the marts as a sync does."""
+    with Dbt(warehouse) as dbt:
+        return dbt.build(*options, **keywords)
 
 
 def postgres_program(name):

@@ -18,6 +18,7 @@ from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.money import exact
 from admob_pipeline.common.terminal import say, table
 from admob_pipeline.dashboard import write_dashboard
+from admob_pipeline.google_ads import GoogleAds
 from admob_pipeline.load.origin import has_account_rows
 from admob_pipeline.sync.run import Plan, run_sync
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, SCHEMAS, DuckDB, Warehouse, quote
@@ -57,7 +58,7 @@ def demo(
         config = clean(sandbox.config(start_date=first_day.isoformat()))
         google_ads = folder / "google-ads.json"
         write_config(google_ads, stand_in_config(sandbox, start_date=str(first_day - GOOGLE_ADS_HEAD_START)))
-        plan = Plan(config, google_ads=(STAND_IN, google_ads))
+        plan = Plan(config, google_ads=GoogleAds(STAND_IN, google_ads))
 
         say(f"First sync: a made-up game studio, from {first_day} to today")
         run_sync(plan, warehouse, progress)

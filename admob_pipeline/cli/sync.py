@@ -1,6 +1,5 @@
 """`admob sync`."""
 
-import shlex
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -20,6 +19,7 @@ from admob_pipeline.common.config import load_config
 from admob_pipeline.common.errors import AdmobError, RefusedError
 from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.terminal import say
+from admob_pipeline.google_ads import GoogleAds
 from admob_pipeline.monitor.webhook import webhook_url
 from admob_pipeline.sync.after_sync import AfterSync
 from admob_pipeline.sync.run import Plan, run_sync
@@ -59,7 +59,7 @@ def sync(
     if repeat and refresh:
         raise AdmobError("With --watch, --refresh would read all history every time. Run it once by itself.")
     stream_names = _stream_names(streams)
-    google_ads = _google_ads(google_ads_command, google_ads_config)
+    google_ads = GoogleAds.from_options(google_ads_command, google_ads_config)
     warehouse = Warehouse.parse(destination)
     after_sync = AfterSync(
         warehouse,
@@ -99,18 +99,3 @@ def _stream_names(options: list[str] | None) -> tuple[str, ...]:
     if options and not names:
         raise AdmobError("--streams names no stream. Leave it out to read the suggested ones.")
     return tuple(dict.fromkeys(names))
-
-
-def _google_ads(command: str | None, config: Path | None) -> tuple[tuple[str, ...], Path] | None:
-    """The command is split as a shell would split it, though none is run. A program's path may hold spaces."""
-    if command is None and config is None:
-        return None
-    if command is None or config is None:
-        raise AdmobError("Google Ads needs both --google-ads-command and --google-ads-config.")
-    try:
-        program, *arguments = [command] if Path(command).is_file() else shlex.split(command)
-        if program.startswith("~"):
-            program = str(Path(program).expanduser())
-    except (ValueError, OSError, RuntimeError):
-        raise AdmobError("--google-ads-command must be a program and its arguments, with quotes closed.") from None
-    return (program, *arguments), config

@@ -12,6 +12,7 @@ from source_admob.config import ConfigError as ConfigError
 from source_admob.config import mask
 
 NO_RETRY = "config_error"
+GOOGLE_ADS_STEP, MARTS_STEP = "Google Ads", "marts"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Failure:
     """AdMob, Google Ads, marts, or sync for what stopped them all."""
     days: str | None = None
     """In the connector's words, such as "2026-03-01 to 2026-03-04"."""
+    code: str | None = None
+    """The connector's stable word for the kind of failure, if it came from there."""
 
     @classmethod
     def of(cls, error: BaseException, step: str = "sync") -> "Failure":
@@ -42,7 +45,7 @@ class Failure:
         if self.days:
             touched = f"{touched}, {self.days}"
         text = f"{touched}: {self.cause}" if touched else self.cause
-        if self.step == "Google Ads":
+        if self.step == GOOGLE_ADS_STEP:
             text = f"{self.step}: {text}"
         return text
 

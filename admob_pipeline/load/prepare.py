@@ -48,17 +48,11 @@ def _prepare_report(session: Session, table: Table, old_columns: dict[str, str],
     session.ensure_index(table.schema, table.name, DAY_COLUMNS)
     if old_columns and "day_row_number" not in old_columns:
         upgrade_rejected_rows(session, table)
-    if not old_columns or _was_emptied(session, table):  # The stream starts afresh.
+    if not old_columns:  # The table is new or was dropped, so the stream starts afresh.
         session.execute(f"delete from {RECEIPTS} where stream = %s", table.name)
         forget_state(session, table)
     elif refresh:
         ask_for_refresh(session, table)
-
-
-def _was_emptied(session: Session, table: Table) -> bool:
-    if session.query(f"select 1 from {table.sql} where {HAS_VALID_DATE} limit 1"):
-        return False
-    return bool(session.query(f"select 1 from {RECEIPTS} where stream = %s and row_count > 0 limit 1", table.name))
 
 
 def _stored_days(session: Session, table: Table) -> list[dict[str, Any]]:

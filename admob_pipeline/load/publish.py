@@ -72,8 +72,8 @@ def _merge(session: Session, table: Table, rows: pa.Table) -> None:
         session.append("incoming", rows)
         content = [column.name for column in table.columns if column.name != EXTRACTED_AT]
         _delete_matching(session, table, _fields(content), FROM_AN_EARLIER_READ)
-    if "segments_date" in table.key:  # Google Ads can send a day again under other keys.
-        _delete_matching(session, table, [_customer(table), *_fields(["segments_date"])], FROM_AN_EARLIER_READ)
+    if table.replaced_together:
+        _delete_matching(session, table, table.replaced_together, FROM_AN_EARLIER_READ)
     session.execute(f"insert into {table.sql} select * from incoming")
     session.execute("drop table incoming")
 
@@ -98,13 +98,3 @@ def _delete_matching(session: Session, table: Table, expressions: Sequence[str],
 
 def _fields(columns: Iterable[str]) -> list[str]:
     return [f"{{row}}.{quote(column)}" for column in columns]
-
-
-def _customer(table: Table) -> str:
-    """Whose day a row of Google Ads is in. A customer that the source skips must keep its rows."""
-    resource_name = f"{table.name}_resource_name"  # Such as customers/123/campaigns/456.
-    if "customer_id" in table.types:
-        return "{row}.customer_id"
-    if resource_name in table.types:
-        return f"split_part({{row}}.{quote(resource_name)}, '/', 2)"
-    return f"{{row}}.{quote(table.key[0])}"

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -38,6 +38,8 @@ class Table:
     is_report: bool
     """Whether it is loaded a day at a time."""
     is_incremental: bool
+    replaced_together: tuple[str, ...] = ()
+    """SQL about `{row}`. A row that arrives replaces all rows of earlier reads that equal it in these."""
 
     @property
     def sql(self) -> str:
@@ -52,6 +54,11 @@ class Table:
         """Whether it is read whole for each account, as AdMob's apps and ad units are."""
         return not self.is_incremental and {"publisher_id", "synced_at"} <= self.types.keys()
 
+    def with_extracted_at(self) -> "Table":
+        if EXTRACTED_AT in self.types:
+            return self
+        return replace(self, columns=(*self.columns, Column(EXTRACTED_AT, EXTRACTED_AT, columns.EPOCH_MILLISECONDS)))
+
     def to_arrow(self, records: list[dict[str, Any]]) -> pa.RecordBatch:
         """Fields that the schema doesn't declare are left out."""
         arrays = {}
@@ -63,8 +70,8 @@ class Table:
         return pa.record_batch(arrays)
 
 
-def table_for(stream: Stream, schema: str, warehouse: Warehouse, *, stamped: bool = False) -> Table:
-    """The table has the stream's own name. It gets the column EXTRACTED_AT if it is `stamped` or has no key."""
+def table_for(stream: Stream, schema: str, warehouse: Warehouse) -> Table:
+    """The table has the stream's own name. It gets the column EXTRACTED_AT if it has no key."""
     limit = warehouse.name_limit
     if limit and len(stream.name.encode()) > limit:
         raise RefusedError(f"This database allows {limit} characters in a table's name. Shorten {stream.name}.")
@@ -81,9 +88,8 @@ def table_for(stream: Stream, schema: str, warehouse: Warehouse, *, stamped: boo
             found.append(Column(name, f"{field}_micros", columns.MONEY))
         else:
             found.append(Column(name, field, columns.kind_of(properties[field], warehouse.json_type)))
-    if stamped or not key:
-        found.append(Column(EXTRACTED_AT, EXTRACTED_AT, columns.EPOCH_MILLISECONDS))
-    return Table(schema, stream.name, tuple(found), key, is_report, stream.is_incremental)
+    table = Table(schema, stream.name, tuple(found), key, is_report, stream.is_incremental)
+    return table if key else table.with_extracted_at()
 
 
 def _key(stream: Stream, names: dict[str, str]) -> tuple[str, ...]:

@@ -2,30 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from admob_pipeline.common.config import read_config_file
-from admob_pipeline.common.errors import AdmobError, Failure, SyncFailedError
-from admob_pipeline.common.files import expand_home
+from admob_pipeline.common.errors import GOOGLE_ADS_STEP, MARTS_STEP, AdmobError, Failure, SyncFailedError
 from admob_pipeline.common.terminal import say
+from admob_pipeline.google_ads import GoogleAds
 from admob_pipeline.load.loader import Job, LoadResult, load
 from admob_pipeline.load.origin import claim_for_origin
-from admob_pipeline.load.source import Source, admob_source
+from admob_pipeline.load.source import admob_source
 from admob_pipeline.monitor.facts import Options
 from admob_pipeline.monitor.runs import recorded_run
 from admob_pipeline.transform import Dbt
-from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
+from admob_pipeline.warehouse import RAW_SCHEMA, RECEIPTS_TABLE, Warehouse
 
-GOOGLE_ADS_STREAMS = (
-    "ad_group_ad_legacy",
-    "ad_group_ad",
-    "ad_group",
-    "campaign",
-    "keyword_view",
-    "ad_group_criterion",
-    "customer",
-)
 MOST_DAYS_NAMED = 3
 
 Progress = Callable[[str], None]
@@ -39,8 +28,7 @@ class Plan:
     streams: tuple[str, ...] = ()
     refresh: bool = False
     transform: bool = True
-    google_ads: tuple[tuple[str, ...], Path] | None = None
-    """Its command and its config."""
+    google_ads: GoogleAds | None = None
     drop_percent: float | None = None
 
 
@@ -58,7 +46,7 @@ def run_sync(plan: Plan, warehouse: Warehouse, progress: Progress) -> LoadResult
         results = [admob, _load_google_ads(plan, locked, progress)]
         failures = [failure for result in results for failure in result.failures]
         if plan.transform and any(result.rows or result.dates for result in results):
-            failures += [Failure(cause, step="marts") for cause in _build_marts(dbt, progress)]
+            failures += [Failure(cause, step=MARTS_STEP) for cause in _build_marts(dbt, progress)]
         if failures:
             raise SyncFailedError(failures)
     return admob
@@ -68,15 +56,12 @@ def _load_google_ads(plan: Plan, warehouse: Warehouse, progress: Progress) -> Lo
     """Even a load that can't begin is only a failure in the result, so that AdMob's marts are still built."""
     if not plan.google_ads:
         return LoadResult()
-    command, config_path = plan.google_ads
     # `--streams` names AdMob's streams, so a refresh of those leaves Google Ads as it is.
     refresh = plan.refresh and not plan.streams
     try:
-        source = Source("Google Ads", command, read_config_file(config_path), expand_home(config_path))
-        job = Job(source, GOOGLE_ADS_SCHEMA, GOOGLE_ADS_STREAMS, refresh, plan.part_rows, stamped=True)
-        return _load(job, warehouse, progress)
+        return _load(plan.google_ads.job(refresh=refresh, part_rows=plan.part_rows), warehouse, progress)
     except AdmobError as error:
-        return LoadResult([Failure.of(error, "Google Ads")])
+        return LoadResult([Failure.of(error, GOOGLE_ADS_STEP)])
 
 
 def _load(job: Job, warehouse: Warehouse, progress: Progress) -> LoadResult:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
+from admob_pipeline.google_ads import STREAMS
 from admob_pipeline.transform import dbt_environment
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config, totals
@@ -44,7 +44,7 @@ def airbyte_types(kind):
     types = {"integer": "bigint", "number": "decimal(38, 9)", "array": "jsonb" if kind == "postgres" else "json"}
     return {
         name.replace(".", "_"): types.get(real_source.json_type(field), "varchar")
-        for stream in GOOGLE_ADS_STREAMS
+        for stream in STREAMS
         for name, field in real_source.fields(stream).items()
     } | {"segments_date": "date", "_airbyte_extracted_at": "timestamptz", "_airbyte_meta": types["array"]}
 
@@ -75,12 +75,12 @@ def appended(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("airbyte")
     warehouse = new_warehouse(request.param, request)
     config = stand_in_config(Sandbox([Account(apps=2)]), start_date="2025-03-01", end_date="2025-03-18")
-    _, first = read(folder, config, GOOGLE_ADS_STREAMS)
+    _, first = read(folder, config, STREAMS)
     config |= {"restated": True, "moved_network": True, "end_date": "2025-03-25"}
-    _, second = read(folder, config, GOOGLE_ADS_STREAMS, states(first))
+    _, second = read(folder, config, STREAMS, states(first))
     # The newer rows are stored first, and twice. Airbyte numbers its syncs, however close; PyAirbyte doesn't.
     tables = {}
-    for name in GOOGLE_ADS_STREAMS:
+    for name in STREAMS:
         pause, ids = (timedelta(minutes=1), [7, 8]) if name == "campaign" else (timedelta(hours=1), [None, None])
         tables[name] = as_airbyte_rows(records(second, name) * 2, FIRST_READ + pause, ids[1])
         tables[name] += as_airbyte_rows(records(first, name), FIRST_READ, ids[0])

@@ -6,9 +6,9 @@ from datetime import date
 
 import pytest
 
+from admob_pipeline.google_ads import STREAMS, adapt_table
 from admob_pipeline.load.loader import Job, load
 from admob_pipeline.load.source import Source
-from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA
 from integration_tests.google_ads import real_source
 from integration_tests.google_ads.support import ASSETS
@@ -32,7 +32,7 @@ def full_record(stream):
 def test_every_field_of_the_real_schemas_reaches_a_column_of_its_own(kind, request, tmp_path):
     warehouse = new_warehouse(kind, request)
     messages = []
-    for name in GOOGLE_ADS_STREAMS:
+    for name in STREAMS:
         # Twice, as after a cut connection.
         messages += [scripted_source.record(name, full_record(name))] * 2
         messages += [scripted_source.state({}, name), scripted_source.ended(name)]
@@ -40,10 +40,10 @@ def test_every_field_of_the_real_schemas_reaches_a_column_of_its_own(kind, reque
     script.write_text(json.dumps({"streams": list(real_source.catalog().values()), "messages": messages}))
     source = Source("Google Ads", [sys.executable, scripted_source.__file__, str(script)], {})
 
-    result = load(Job(source, GOOGLE_ADS_SCHEMA, GOOGLE_ADS_STREAMS, stamped=True), warehouse)
+    result = load(Job(source, GOOGLE_ADS_SCHEMA, STREAMS, adapt_table=adapt_table), warehouse)
 
     assert result.failures == []
-    for name in GOOGLE_ADS_STREAMS:
+    for name in STREAMS:
         [row] = warehouse.query(f"select * from google_ads_raw.{name}")
         assert row.pop("_airbyte_extracted_at").year == 2023
         for (field, sent), (column, stored) in zip(full_record(name).items(), row.items(), strict=True):

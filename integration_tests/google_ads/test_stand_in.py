@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from airbyte_cdk.models import AirbyteMessageSerializer
 
-from admob_pipeline.sync.run import GOOGLE_ADS_STREAMS
+from admob_pipeline.google_ads import STREAMS
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config, totals
 from integration_tests.google_ads import real_source
@@ -27,12 +27,12 @@ def discovered(config, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def messages(config, tmp_path_factory):
-    code, messages = read(tmp_path_factory.mktemp("read"), config | {"restated": True}, GOOGLE_ADS_STREAMS)
+    code, messages = read(tmp_path_factory.mktemp("read"), config | {"restated": True}, STREAMS)
     assert code == 0
     return messages
 
 
-@pytest.mark.parametrize("name", GOOGLE_ADS_STREAMS)
+@pytest.mark.parametrize("name", STREAMS)
 @pytest.mark.external
 def test_a_stream_has_the_real_source_s_key_cursor_and_field_types(discovered, name):
     ours, real = discovered[name], real_source.catalog()[name]
@@ -44,7 +44,7 @@ def test_a_stream_has_the_real_source_s_key_cursor_and_field_types(discovered, n
         assert declared.get("format") == real_field.get("format"), field
 
 
-@pytest.mark.parametrize("name", GOOGLE_ADS_STREAMS)
+@pytest.mark.parametrize("name", STREAMS)
 @pytest.mark.external
 def test_records_fit_the_real_schema_and_use_every_declared_field(discovered, messages, name):
     sent = records(messages, name)

@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from admob_pipeline import AdmobError
+from admob_pipeline.google_ads import adapt_table
 from admob_pipeline.load import publish
 from admob_pipeline.load.loader import OUR_TABLES, Job, load
 from admob_pipeline.load.source import Source
@@ -233,7 +234,13 @@ def test_a_google_ads_day_that_is_sent_again_replaces_that_customers_old_one(syn
             name = customer if owner == "customer.id" else f"customers/{customer}/campaigns/{campaign}"
             data = dict(zip(columns, [campaign, f"2024-03-0{number}", network, name, cost], strict=True))
             messages += [record("campaign", data, emitted_at + len(messages)), state({}, "campaign")]
-        sync(messages, ended("campaign"), streams=[stream("campaign", columns, key)], stamped=True, part_rows=1)
+        sync(
+            messages,
+            ended("campaign"),
+            streams=[stream("campaign", columns, key)],
+            adapt_table=adapt_table,
+            part_rows=1,
+        )
         return [cost for (cost,) in sync.rows("campaign", "cost")]
 
     read(9_000, ("1", "a", 1, "CONTENT", 1), ("1", "a", 2, "CONTENT", 2), ("1", "b", 2, "SEARCH", 3))
@@ -281,10 +288,9 @@ def test_a_changed_schema_adds_columns_and_rounds_nothing(sync):
     assert sync.rows("s") == [("a", 1, None), ("b", 0.5, "x")]
 
 
-@pytest.mark.parametrize("statement", ["drop table", "delete from"])
-def test_a_dropped_or_emptied_table_starts_over(sync, statement):
+def test_a_dropped_table_starts_over(sync):
     sync(day(1, 1), receipt(1, 1), state({"cursor": 1}), DONE)
-    sync.warehouse.execute(f"{statement} admob_raw.report")
+    sync.warehouse.execute("drop table admob_raw.report")
     assert sync.next_state() == []
     assert sync.rows("report_days") == []
 

@@ -159,7 +159,10 @@ class Logins:
             advice = "Add a login for it, or remove it from publisher_ids."
             examples = dead[:2] + refusals[:1]
         else:
-            advice = "An earlier sync read it. Add a login for it, or set publisher_ids to the accounts to keep."
+            advice = (
+                "An earlier sync read it. Add a login for it, or set publisher_ids to the accounts that this config "
+                "reads. If several configs share a warehouse, set it in each."
+            )
             examples = [] if dead else refusals[:1]  # A dead login is then a failure of its own.
         return ConfigError(" ".join([UNREADABLE, advice, *map(str, examples)]), Code.NO_ACCESS)
 

@@ -42,18 +42,13 @@ class Table:
         except ValueError as error:
             raise ConfigError(f"tables is unreadable ({error}). Only `admob sync` should set it.") from None
 
-    def first_day(self, publisher_id: str) -> date | None:
-        """The account's first stored day or, if it has none, the table's."""
-        if days := self.currencies.get(publisher_id):
-            return min(days)
-        return min((min(days) for days in self.currencies.values() if days), default=None)
-
     def correct(self, publisher_id: str, account: AccountLedger) -> None:
         """Has the ledger forget the days that the table lacks, and learn those that it didn't know of."""
         currencies = self.currencies.get(publisher_id, {})
         gone = [day for day, entry in account.days.items() if entry.places and day not in currencies]
         # An open day may never have arrived, so only a closed one shows that the user deleted it.
-        first_day = self.first_day(publisher_id) or date.min
+        # An account with no rows left was emptied to be loaded again, so none of its days stays deleted.
+        first_day = min(currencies, default=date.min)
         deleted = [day for day in gone if day < first_day and not account.days[day].is_open]
         if deleted:
             account.deleted_before = max(max(deleted) + DAY, account.deleted_before or date.min)
