@@ -1,149 +1,237 @@
-"""The connector beside release 0.2.0, the tap, the Builder edition, a plain low-code source and a bare loop."""
+"""The connector beside the last release, the tap, the Builder edition, a plain low-code source and a bare loop."""
 
 import argparse
 import json
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
-from functools import partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from admob_sandbox import Account, Request, Sandbox
-from admob_sandbox.messages import Reply
-from benchmarks.connection import BIN, DETAIL, REPORT_TYPES, Connection
+from benchmarks.connection import BIN, DETAIL, LAST_RELEASE, REPORT_TYPES, Connection
 from benchmarks.harness import Measurement, last_whole_days, measure, print_header, print_row, studio
-from benchmarks.release import ROOT
+from benchmarks.prepared import START, PreparedSandbox, Spec, days_from, spec_for
+from benchmarks.release import ROOT, release_environment
 
 REPORTS = list(REPORT_TYPES)
+CONNECTOR, TAP, PLAIN, BARE = "connector", "tap", "plain", "bare"
+NAMES = {
+    CONNECTOR: "Connector",
+    LAST_RELEASE: f"Release {LAST_RELEASE}",
+    TAP: "Singer tap",
+    PLAIN: "Plain low-code source",
+    BARE: "Bare loop",
+}
+BYTES_A_SECOND = 20e6
+FIRST_SYNC = "First"
+SLOW_READER = 0.05  # The seconds for which it rests after each megabyte.
+
+Options = argparse.Namespace
 
 
-def rate(folder: Path, rows_per_day: int) -> None:
-    """Records per CPU-second, on a first sync of ten days."""
-    with studio(rows_per_day, 10, folder) as sandbox:
-        config = last_whole_days(sandbox, 10)
-        connect = partial(Connection, sandbox, folder, config)
-        results = {"Connector": connect().sync()}
-        specs = _daily_specs(sandbox, date.fromisoformat(config["start_date"]), 10)
-        results["Release 0.2.0"] = connect(is_old=True).sync()
-        tap, catalog = connect(), {"streams": [{"tap_stream_id": DETAIL, "selected": True}]}
-        results["Singer tap"] = tap.sync([BIN / "tap-admob", *tap.files(config=config, catalog=catalog)])
-        arguments = Connection(sandbox, folder, config | {"specs": specs}, has_receipts=False).arguments()
-        results["Plain low-code source"] = plain = measure(
-            [sys.executable, "-m", "benchmarks.plain_source", *arguments]
-        )
-        results["Bare loop"] = measure([sys.executable, "-m", "benchmarks.bare_loop", folder / "config.json"])
-    if len({result.records for result in results.values()}) != 1:
-        raise SystemExit(f"The processes sent different numbers of records: {results}")
-    print_header("Process", "Records", "Records per CPU-second", "Times the plain source", "Peak MB")
-    for name, result in results.items():
-        ratio = _rate(result) / _rate(plain)
-        print_row(name, f"{result.records:,}", f"{_rate(result):,.0f}", f"{ratio:.1f}", f"{result.peak_mb:.0f}")
+@dataclass(frozen=True)
+class Timed:
+    sync: str
+    accounts: int
+    process: str
+    result: Measurement
+    bytes_sent: int
+    most_in_flight: int
 
 
-def builder(folder: Path, rows_per_day: int) -> None:
-    """The Builder edition on the CDK's own program, for ten days of an account a twenty-fifth of the size."""
-    with studio(rows_per_day // 25, 10, folder) as sandbox:
-        manifest = yaml.safe_load((ROOT / "builder" / "manifest.yaml").read_text())
-        config = sandbox.config(
-            start_date=str(sandbox.today() - timedelta(9)), __injected_declarative_manifest=manifest
-        )
-        connection = Connection(sandbox, folder, config, has_receipts=False)
-        result = connection.sync([BIN / "source-declarative-manifest", *connection.arguments()])
+def prepare(options: Options) -> None:
+    """Makes the days that `pace` asks for, so that no table waits for them."""
+    for count in options.accounts:
+        with _large_accounts(options, count) as sandbox:
+            for _ in _syncs(sandbox):
+                sandbox.prepare(_specs(), days_from(_first_day(options), sandbox.today()))
+
+
+def pace(options: Options) -> None:
+    """A Google that is slow to begin each large report, and sends 20 MB a second."""
+    prepare(options)
+    release_environment(LAST_RELEASE)  # Or two processes would unpack it at once.
+    print_header("Sync", "Accounts", "Process", "Rows", "Seconds", "MB downloaded", "At once", "CPU, s", "Peak MB")
+    # The last release mostly waits, so its runs go on beside the others, which each need a core and take turns.
+    with ProcessPoolExecutor(len(options.accounts)) as pool:
+        counts = options.accounts if LAST_RELEASE in options.processes else []
+        waiting = [pool.submit(_time_connector, options, count, LAST_RELEASE) for count in counts]
+        for count in options.accounts if CONNECTOR in options.processes else []:
+            _print_times(*_time_connector(options, count, CONNECTOR))
+        for count in options.accounts if PLAIN in options.processes else []:
+            for concurrency in options.concurrency:
+                _print_times(_time_plain_source(options, count, concurrency))
+        for future in waiting:
+            _print_times(*future.result())
+
+
+def rate(options: Options) -> None:
+    """Records per CPU-second, on a first sync of ten days from a sandbox that answers at once."""
     print_header("Process", "Records", "Records per CPU-second", "Peak MB")
-    print_row("Builder edition", f"{result.records:,}", f"{_rate(result):,.0f}", f"{result.peak_mb:.0f}")
+    with _large_accounts(options, 1) as sandbox:
+        config = last_whole_days(sandbox, 10)
+        for process in options.processes:
+            connection = Connection(sandbox, config, is_old=process == LAST_RELEASE)
+            if process == TAP:
+                catalog = {"streams": [{"tap_stream_id": DETAIL, "selected": True}]}
+                result = connection.sync([BIN / "tap-admob", *connection.files(config=config, catalog=catalog)])
+            elif process in (PLAIN, BARE):
+                result = _read_day_by_day(sandbox, config, process)
+            else:
+                result = connection.sync()
+            _print_rate(NAMES[process], result)
 
 
-class MeteredSandbox(Sandbox):
-    """Counts the bytes of its replies."""
-
-    reply_bytes = 0
-
-    def _answer(self, request: Request) -> Reply:
-        reply = super()._answer(request)
-        return replace(reply, chunks=self._counted(reply.chunks))
-
-    def _counted(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in chunks:
-            self.reply_bytes += len(chunk)
-            yield chunk
+def builder(options: Options) -> None:
+    """The Builder edition on the CDK's own program, for ten days of an account a twenty-fifth of the size."""
+    print_header("Process", "Records", "Records per CPU-second", "Peak MB")
+    with tempfile.TemporaryDirectory() as replies, studio(options.rows_per_day // 25, 10, Path(replies)) as sandbox:
+        manifest = yaml.safe_load((ROOT / "builder" / "manifest.yaml").read_text())
+        start = str(sandbox.today() - timedelta(9))
+        config = sandbox.config(start_date=start, __injected_declarative_manifest=manifest)
+        connection = Connection(sandbox, config, has_receipts=False)
+        _print_rate("Builder edition", connection.sync([BIN / "source-declarative-manifest", *connection.arguments()]))
 
 
-def routine(folder: Path, rows_per_day: int) -> None:
-    """With default settings: 40 days of history, and then a sync on the same day and on the next.
-
-    Before each of those, AdMob changes the last two days.
-    """
-    now = datetime.now(UTC) - timedelta(days=1)
-    account = Account(rows_per_day=round(rows_per_day * 1.03), history_days=41)
-    yesterdays_command = [sys.executable, "-P", ROOT / "benchmarks" / "yesterday.py"]
-    print_header("Sync", "Process", "Report rows sent", "MB downloaded", "CPU, s", "Peak MB")
-    with MeteredSandbox([account], reply_cache=folder, clock=lambda: now) as sandbox:
-        config = sandbox.config(start_date=str(sandbox.today() - timedelta(39)), request_timeout_seconds=600)
-        connections = [Connection(sandbox, folder, config, REPORTS, is_old) for is_old in (True, False)]
-        for name in ("First", "Second of the day", "First of the next day"):
-            command = yesterdays_command
-            if name == "First of the next day":
-                now, command = datetime.now(UTC), [BIN / "source-admob"]
-            if name != "First":
-                for days in (0, 1):
-                    sandbox.restate(sandbox.today() - timedelta(days))
-            for connection in connections:
-                sandbox.reply_bytes = 0
-                result = connection.sync([*command, *connection.arguments()])
-                costs = f"{sandbox.reply_bytes / 1e6:,.0f}", f"{result.cpu_seconds:.1f}", f"{result.peak_mb:.0f}"
-                print_row(name, connection.name, f"{result.records:,}", *costs)
+def memory(options: Options) -> None:
+    """Peak memory where most is in flight: behind a slow destination, with and without gzip."""
+    print_header("First sync", "Process", "Report rows sent", "Peak MB")
+    for name, count, days, compresses in [
+        ("One account, ten days", 1, 10, True),
+        ("Four accounts, three days", 4, 3, True),
+        ("One account, ten days, replies not compressed", 1, 10, False),
+    ]:
+        with _large_accounts(options, count) as sandbox:
+            sandbox.behaviour.compresses = compresses
+            _print_peaks(options, name, sandbox, days, SLOW_READER)
 
 
-def state(folder: Path, rows_per_day: int) -> None:
+def huge_day(options: Options) -> None:
+    """Peak memory for a day that is read in parts."""
+    print_header("First sync", "Process", "Report rows sent", "Peak MB")
+    with tempfile.TemporaryDirectory() as replies, studio(10 * options.rows_per_day, 1, Path(replies)) as sandbox:
+        _print_peaks(options, "One day, ten times as large", sandbox, days=1, pause=0)
+
+
+def state(options: Options) -> None:
     """How much of the output is STATE, for tiny accounts with a year of history."""
     print_header("Accounts", "State, MB", "First: records, MB", "First: STATE, MB", "Routine: STATE, times the state")
     for count in (10, 30, 100):
-        with Sandbox(_accounts(count, max(1, rows_per_day // 10_000), history_days=365)) as sandbox:
-            connection = Connection(sandbox, folder, sandbox.config(start_date=str(sandbox.today() - timedelta(365))))
+        with Sandbox(_accounts(count, max(1, options.rows_per_day // 10_000), history_days=365)) as sandbox:
+            connection = Connection(sandbox, sandbox.config(start_date=str(sandbox.today() - timedelta(365))))
             connection.sync()
             first = connection.sent_bytes.copy()
-            for account in sandbox.accounts:
-                for days in (0, 1):
-                    sandbox.restate(sandbox.today() - timedelta(days), account.publisher_id)
+            _restate_last_two_days(sandbox)
             connection.sync()
         size = len(json.dumps(list(connection.states.values()), separators=(",", ":")))
         megabytes = [f"{amount / 1e6:.2f}" for amount in (size, first["RECORD"], first["STATE"])]
         print_row(count, *megabytes, f"{connection.sent_bytes['STATE'] / size:.1f}")
 
 
-def accounts(folder: Path, rows_per_day: int) -> None:
+def accounts(options: Options) -> None:
     """The routine sync of ten small accounts, when each report takes a second to begin."""
     print_header("Process", "Report requests", "Most at once", "Seconds")
-    for is_old in (True, False):
-        with Sandbox(_accounts(10, rows_per_day // 500)) as sandbox:
+    for process in _connectors(options):
+        with Sandbox(_accounts(10, options.rows_per_day // 500)) as sandbox:
             config = sandbox.config(start_date=str(sandbox.today() - timedelta(90)))
-            connection = Connection(sandbox, folder, config, REPORTS, is_old)
+            connection = Connection(sandbox, config, REPORTS, is_old=process == LAST_RELEASE)
             connection.sync()
-            for account in sandbox.accounts:
-                sandbox.restate(sandbox.today() - timedelta(1), account.publisher_id)
+            _restate_last_two_days(sandbox)
             sandbox.latency = 1
             result = connection.sync()
         requests = sum(request.start is not None for request in sandbox.requests)
-        print_row(connection.name, requests, sandbox.most_in_flight, f"{result.seconds:.0f}")
+        print_row(NAMES[process], requests, sandbox.most_in_flight, f"{result.seconds:.0f}")
 
 
-def memory(folder: Path, rows_per_day: int) -> None:
-    """Peak memory where most is in flight: several accounts and a slow destination, and one huge day."""
-    print_header("First sync", "Process", "Report rows sent", "Peak MB")
-    for name, count, size, days, pause in [
-        ("Four accounts, three days, slow reader", 4, rows_per_day, 3, 0.05),
-        ("One day, ten times as large", 1, 10 * rows_per_day, 1, 0),
-    ]:
-        with Sandbox(_accounts(count, round(size * 1.03)), reply_cache=folder) as sandbox:
-            for is_old in (False, True):
-                connection = Connection(sandbox, folder, last_whole_days(sandbox, days), REPORTS, is_old, pause)
-                result = connection.sync()
-                print_row(name, connection.name, f"{result.records:,}", f"{result.peak_mb:.0f}")
+def _time_connector(options: Options, count: int, process: str) -> list[Timed]:
+    times = []
+    with _slow_google(options, count) as sandbox:
+        config = sandbox.config(start_date=str(_first_day(options)))
+        connection = Connection(sandbox, config, is_old=process == LAST_RELEASE)
+        for sync in _syncs(sandbox):
+            result = connection.sync(stop_after=options.stop_after)
+            times.append(Timed(sync, count, NAMES[process], result, sandbox.bytes_sent, sandbox.most_in_flight))
+            if result.was_stopped:
+                break
+    if sandbox.days_made:
+        print(f"The sandbox had to make {sandbox.days_made} days while {process} was timed.", file=sys.stderr)
+    return times
+
+
+def _time_plain_source(options: Options, count: int, concurrency: int) -> Timed:
+    with _slow_google(options, count) as sandbox:
+        days = {"start_date": str(_first_day(options)), "end_date": str(sandbox.today())}
+        result = _read_day_by_day(sandbox, sandbox.config(**days), PLAIN, concurrency, options.stop_after)
+    process = f"{NAMES[PLAIN]}, concurrency {concurrency}"
+    return Timed(FIRST_SYNC, count, process, result, sandbox.bytes_sent, sandbox.most_in_flight)
+
+
+def _syncs(sandbox: PreparedSandbox) -> Iterator[str]:
+    """Names each sync once the sandbox is set for it. Routine ones are timed for a single account."""
+    yield FIRST_SYNC
+    if len(sandbox.accounts) == 1:
+        _restate_last_two_days(sandbox)
+        yield "Second of the day"
+        sandbox.now += timedelta(days=1)
+        _restate_last_two_days(sandbox)
+        yield "First of the next day"
+
+
+def _read_day_by_day(
+    sandbox: Sandbox, config: dict[str, Any], process: str, concurrency: int = 2, stop_after: float | None = None
+) -> Measurement:
+    """The plain source, or the bare loop. Both have one login, and ask for the connector's report."""
+    days = days_from(date.fromisoformat(config["start_date"]), date.fromisoformat(config["end_date"]))
+    _, detail = _specs()
+    config = config | {
+        "specs": {str(day): spec_for(day, detail) for day in days},
+        "publisher_ids": list(sandbox.refresh_tokens),
+        "refresh_token": sandbox.add_login(also_reads=sandbox.refresh_tokens),
+        "concurrency": concurrency,
+    }
+    connection = Connection(sandbox, config, has_receipts=False)
+    if process == PLAIN:
+        command = ["benchmarks.plain_source", *connection.arguments()]
+    else:
+        command = ["benchmarks.bare_loop", connection.files(config=config)[-1]]
+    sandbox.requests.clear()
+    result = measure([sys.executable, "-m", *command], stop_after=stop_after)
+    asked = [request for request in sandbox.requests if request.start]
+    expected = len(days) * len(sandbox.accounts), sum(request.rows for request in asked)
+    if not result.was_stopped and (len(asked), result.records) != expected:
+        raise SystemExit(f"{NAMES[process]} sent {result.records} rows of {len(asked)} days, and not {expected}.")
+    return result
+
+
+@cache
+def _specs() -> tuple[Spec, Spec]:
+    """What the connector asks for: the totals, and the detail."""
+    with Sandbox([Account(rows_per_day=1)]) as sandbox:
+        Connection(sandbox, last_whole_days(sandbox, 1)).sync()
+    specs = [request.body["reportSpec"] for request in sandbox.requests if request.start]
+    specs.sort(key=lambda spec: len(spec["dimensions"]))
+    return specs[0], specs[-1]
+
+
+def _slow_google(options: Options, count: int) -> PreparedSandbox:
+    def seconds_to_begin(request: Request) -> float:
+        return options.latency if request.body["reportSpec"]["dimensions"] != ["DATE"] else 0
+
+    sandbox = _large_accounts(options, count)
+    sandbox.latency, sandbox.bytes_per_second = seconds_to_begin, BYTES_A_SECOND
+    return sandbox
+
+
+def _large_accounts(options: Options, count: int) -> PreparedSandbox:
+    # The sandbox leaves out about 2% of a day's rows.
+    return PreparedSandbox(_accounts(count, round(options.rows_per_day * 1.03)), options.replies)
 
 
 def _accounts(count: int, rows_per_day: int, history_days: int = 120) -> list[Account]:
@@ -153,30 +241,58 @@ def _accounts(count: int, rows_per_day: int, history_days: int = 120) -> list[Ac
     ]
 
 
-def _daily_specs(sandbox: Sandbox, start: date, count: int) -> dict[str, Any]:
-    """The detailed report that the connector just asked for, once for each of its days."""
-    asked = [request for request in sandbox.requests if request.start]
-    spec = max((request.body["reportSpec"] for request in asked), key=lambda spec: len(spec["dimensions"]))
-    days = [start + timedelta(days) for days in range(count)]
-    dates = {str(day): {"year": day.year, "month": day.month, "day": day.day} for day in days}
-    return {text: spec | {"dateRange": {"startDate": day, "endDate": day}} for text, day in dates.items()}
+def _first_day(options: Options) -> date:
+    return START.date() - timedelta(options.days - 1)
 
 
-def _rate(measurement: Measurement) -> float:
-    return measurement.records / measurement.cpu_seconds
+def _restate_last_two_days(sandbox: Sandbox) -> None:
+    for account in sandbox.accounts:
+        for age in (0, 1):
+            sandbox.restate(sandbox.today() - timedelta(age), account.publisher_id)
+
+
+def _connectors(options: Options) -> list[str]:
+    return [process for process in options.processes if process in (CONNECTOR, LAST_RELEASE)]
+
+
+def _print_times(*times: Timed) -> None:
+    for timed in times:
+        result = timed.result
+        seconds = f"stopped at {result.seconds:.0f}" if result.was_stopped else f"{result.seconds:.0f}"
+        wire = f"{timed.bytes_sent / 1e6:,.1f}", timed.most_in_flight
+        costs = f"{result.cpu_seconds:.1f}", f"{result.peak_mb:.0f}"
+        print_row(timed.sync, timed.accounts, timed.process, f"{result.records:,}", seconds, *wire, *costs)
+
+
+def _print_rate(name: str, result: Measurement) -> None:
+    print_row(name, f"{result.records:,}", f"{result.records / result.cpu_seconds:,.0f}", f"{result.peak_mb:.0f}")
+
+
+def _print_peaks(options: Options, name: str, sandbox: Sandbox, days: int, pause: float) -> None:
+    for process in _connectors(options):
+        result = Connection(sandbox, last_whole_days(sandbox, days), REPORTS, process == LAST_RELEASE, pause).sync()
+        print_row(name, NAMES[process], f"{result.records:,}", f"{result.peak_mb:.0f}")
 
 
 def main() -> None:
-    scenarios: dict[str, Callable[[Path, int], None]] = {
-        scenario.__name__: scenario for scenario in (routine, state, accounts, memory, rate, builder)
+    tables: dict[str, Callable[[Options], None]] = {
+        table.__name__: table for table in (prepare, pace, rate, memory, huge_day, state, accounts, builder)
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=scenarios, help="a scenario to run; may be repeated")
-    parser.add_argument("--rows-per-day", type=int, default=50_000, help="every account's size follows from this")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=tables, default=list(tables), help="the tables to make")
+    add("--processes", nargs="+", choices=NAMES, default=list(NAMES), help="those to measure")
+    add("--rows-per-day", type=int, default=50_000, help="every account's size follows from this")
+    add("--replies", type=Path, default=ROOT / "build" / "replies", help="the folder that keeps the days made")
+    add = parser.add_argument_group("pace").add_argument
+    add("--accounts", nargs="+", type=int, default=[1, 4], help="the numbers of accounts")
+    add("--days", type=int, default=40, help="of a first sync")
+    add("--latency", type=float, default=8, help="the seconds before a large report begins")
+    add("--concurrency", nargs="+", type=int, default=[8, 4, 2], help="of the plain source")
+    add("--stop-after", type=float, help="the seconds after which a sync is stopped, which then proves only a bound")
     options = parser.parse_args()
-    for name in options.only or scenarios:
-        with tempfile.TemporaryDirectory() as folder:
-            scenarios[name](Path(folder), options.rows_per_day)
+    for name in options.only:
+        tables[name](options)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import threading
 import time
@@ -26,6 +27,7 @@ class Measurement:
     cpu_seconds: float  # Of the process and the children that it waited for.
     peak_mb: float  # Resident, of the process and its children together.
     records: int  # As the reader of its output counted them.
+    was_stopped: bool = False
 
 
 @contextmanager
@@ -61,20 +63,27 @@ def measure(
     *,
     exit_code: int = 0,
     is_server: bool = False,
+    stop_after: float | None = None,
     **options: Any,
 ) -> Measurement:
     """`read` takes the output and counts its records. A server is stopped when `read` returns."""
     started = time.monotonic()
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as process, _watch_memory(process.pid) as samples:
         assert process.stdout
+        stop = threading.Timer(stop_after or 0, process.kill)
+        if stop_after:
+            stop.start()
         records = read(process.stdout)
+        stop.cancel()
         if is_server:
             process.terminate()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
-    if (code := os.waitstatus_to_exitcode(status)) != exit_code:
+    code = os.waitstatus_to_exitcode(status)
+    was_stopped = stop_after is not None and seconds >= stop_after and code == -signal.SIGKILL
+    if code != exit_code and not was_stopped:
         raise SystemExit(f"{shlex.join(map(str, command))} ended with exit code {code}.")
-    return Measurement(seconds, usage.ru_utime + usage.ru_stime, max(samples, default=0) / 1e6, records)
+    return Measurement(seconds, usage.ru_utime + usage.ru_stime, max(samples, default=0) / 1e6, records, was_stopped)
 
 
 @contextmanager

@@ -3,6 +3,7 @@ version: 7.39.1
 type: DeclarativeSource
 check: {type: CheckStream, stream_names: [mediation_reports]}
 spec: {type: Spec, connection_specification: {type: object, properties: {}}}
+concurrency_level: {type: ConcurrencyLevel, default_concurrency: "{{ config.concurrency }}", max_concurrency: 8}
 
 definitions:
   requester:
@@ -13,16 +14,6 @@ definitions:
       client_id: "{{ config.client_id }}"
       client_secret: "{{ config.client_secret }}"
       refresh_token: "{{ config.refresh_token }}"
-  accounts:
-    type: DeclarativeStream
-    name: accounts
-    schema_loader: {type: InlineSchemaLoader, schema: {type: object}}
-    retriever:
-      type: SimpleRetriever
-      requester:
-        $ref: "#/definitions/requester"
-        url: "{{ config.api_url }}/v1/accounts"
-      record_selector: {type: RecordSelector, extractor: {type: DpathExtractor, field_path: [account]}}
 
 streams:
   - type: DeclarativeStream
@@ -40,14 +31,11 @@ streams:
       cursor_granularity: P1D
     retriever:
       type: SimpleRetriever
-      partition_router:
-        type: SubstreamPartitionRouter
-        parent_stream_configs:
-          - {type: ParentStreamConfig, stream: "#/definitions/accounts", parent_key: name, partition_field: account}
+      partition_router: {type: ListPartitionRouter, cursor_field: account, values: "{{ config.publisher_ids }}"}
       requester:
         $ref: "#/definitions/requester"
         http_method: POST
-        url: "{{ config.api_url }}/v1/{{ stream_partition.account }}/mediationReport:generate"
+        url: "{{ config.api_url }}/v1/accounts/{{ stream_partition.account }}/mediationReport:generate"
         request_body_json:
           reportSpec: "{{ config.specs[stream_interval.start_time] }}"
       record_selector:

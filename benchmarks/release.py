@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-COMMITS = {"0.1.0": "9f7f850", "0.2.0": "c571ba6"}
+COMMITS = {"0.1.0": "9f7f850", "0.2.0": "c571ba6", "0.3.0": "4517dc8"}
 
 
 @cache
