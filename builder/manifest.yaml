@@ -36,12 +36,26 @@ streams:
 
 check: {type: CheckStream, stream_names: [daily_totals]}
 
+concurrency_level: {type: ConcurrencyLevel, default_concurrency: 8}
+
+# Google's quota of reports for a Cloud project.
+api_budget:
+  type: HTTPAPIBudget
+  status_codes_for_ratelimit_hit: [499] # Unused: with 429 here, the budget waits a minute whatever Retry-After says.
+  policies:
+    - type: MovingWindowCallRatePolicy
+      rates: [{limit: 900, interval: PT1M}]
+      matchers: [{url_path_pattern: "Report:generate$"}]
+
 definitions:
   requester:
     type: HttpRequester
     use_cache: false
     connect_timeout_in_seconds: 30
     read_timeout_in_seconds: 300
+    request_parameters: {prettyPrint: "false"}
+    # Google compresses a reply only if both of these have the word gzip.
+    request_headers: {Accept-Encoding: gzip, User-Agent: source-admob-builder/0.4.0 (gzip)}
     authenticator:
       type: OAuthAuthenticator
       token_refresh_endpoint: "{{ config.token_url }}"
@@ -157,136 +171,223 @@ definitions:
                   'manual_display_name': manual_name or None} }}
       - $ref: "#/definitions/use_flat_row"
 
-  # A list and not a cursor: a cursor would offer incremental syncs, which keep the rows that AdMob withdraws.
-  # The last window begins on a day that has come in every time zone, and ends on the latest day anywhere.
-  each_window:
-    type: ListPartitionRouter
-    cursor_field: days
-    values: >-
-      {%- set start, step = str_to_datetime(config.start_date).date(), config.get('days_per_request', 7) -%}
-      {%- set day, latest = duration('P1D'), today_with_timezone('Etc/GMT-14') -%}
-      {%- set count = max(0, (today_with_timezone('Etc/GMT+12') - start).days) // step + 1 -%}
-      [ {%- for _ in [0] * count -%}
-        '{{ start + day * step * loop.index0 }}/{{ latest if loop.last else start + day * (step * loop.index - 1) }}',
-      {%- endfor -%} ]
-
-  # Says what is wrong with a reply's first unsound row, or nothing. A cell is matched as Python prints it.
-  row_fault: >-
-    {%- set asked, found = response[0]['header']['dateRange'] or {}, namespace(fault='', keys_seen={}) -%}
-    {%- set first = '%(year)04d%(month)02d%(day)02d' % (asked['startDate'] or 0) -%}
-    {%- set last = '%(year)04d%(month)02d%(day)02d' % (asked['endDate'] or 0) -%}
-    {%- set count = "^(None|{}|{'integerValue': '?-?[0-9]{1,18}'?})$" -%}
-    {%- set amount = "^({'microsValue': '?-?[0-9]{1,18}'?}|{'doubleValue': '?-?[0-9]{1,12}([.][0-9]+)?(e-[0-9]+)?'?})$" -%}
-    {%- for element in response[1:-1] if not found.fault -%}
-      {%- set texts, numbers = element['row']['dimensionValues'] or {}, element['row']['metricValues'] or {} -%}
-      {%- set day, key = (texts['DATE'] or {})['value'] ~ '', [] -%}
-      {%- for name in parameters['dimensions'] -%}
-        {%- set cell = texts[name] or {} -%}
-        {%- set value, label = cell['value'] | default(None), cell['displayLabel'] | default(None) -%}
-        {%- set _ = key.append(value or None) -%}
-        {%- if not (cell is mapping and (value is string or value is none) and (label is string or label is none)) -%}
-          {%- set found.fault = name ~ ' is not text' -%}
-        {%- endif -%}
-      {%- endfor -%}
-      {%- for name in parameters['metrics'] -%}
-        {%- set cell = numbers.get(name) ~ '' if numbers is mapping else '' -%}
-        {%- set is_count = name.endswith(('REQUESTS', 'IMPRESSIONS', 'CLICKS')) -%}
-        {%- if not (cell | regex_search(count) or (not is_count and cell | regex_search(amount))) -%}
-          {%- set found.fault = name ~ ' is not a number' -%}
-        {%- endif -%}
-      {%- endfor -%}
-      {%- if found.keys_seen.setdefault(key ~ '', loop.index) != loop.index -%}
-        {%- set found.fault = 'dimensions are those of another row' -%}
-      {%- endif -%}
-      {%- if not (day | regex_search('^([0-9]{8})$') and first <= day <= last) -%}
-        {%- set found.fault = 'DATE is not one of the days asked for' -%}
-      {%- endif -%}
-    {%- endfor -%}
-    {{ found.fault and 'For %s to %s AdMob sent a row whose %s. Sync again later.' % (first, last, found.fault) }}
-
+  # A report makes one request for each day, and holds the day's rows against AdMob's total for it. The header, the rows
+  # and the footer of the reply are all records. Each row is taken off the total, and the footer becomes the remainder.
   report:
     type: DeclarativeStream
     primary_key: [id]
     retriever:
       type: SimpleRetriever
-      partition_router: ["#/definitions/the_account", "#/definitions/each_window"]
-      requester:
-        $ref: "#/definitions/requester"
-        http_method: POST
-        url: "{{ config.api_url }}/v1/accounts/{{ stream_partition.publisher_id }}/{{ parameters.report }}:generate"
-        request_body:
-          type: RequestBodyJsonObject
-          value:
-            reportSpec:
-              dimensions: "{{ parameters.dimensions }}"
-              metrics: "{{ parameters.metrics }}"
-              dateRange: >-
-                {%- set first, last = stream_partition.days.split('/') -%}
-                {%- set today = today_with_timezone(stream_slice.extra_fields.reporting_time_zone) -%}
-                {%- set start, end = str_to_datetime(first), min(today, str_to_datetime(last).date()) -%}
-                {{ {'startDate': {'year': start.year, 'month': start.month, 'day': start.day},
-                    'endDate': {'year': end.year, 'month': end.month, 'day': end.day} } }}
-        error_handler:
-          $ref: "#/definitions/retries"
-          response_filters:
-            - $ref: "#/definitions/expired"
-            - $ref: "#/definitions/throttled"
-            - $ref: "#/definitions/refused"
-            - type: HttpResponseFilter
-              predicate: >-
-                {%- set footer = (response[-1] or {})['footer'] -%}
-                {{ footer is not mapping or not response[0]['header'] or response[1:-1] | rejectattr('row') | list
-                   or (response | length == 2 and footer['matchingRowCount'] | default(0) | int > 0) }}
-              action: RETRY
-              error_message: AdMob's reply was cut short.
-            - type: HttpResponseFilter
-              predicate: "{{ response | length - 2 >= 100000 }}"
-              action: FAIL
-              failure_type: config_error
-              error_message: >-
-                AdMob stopped a report at its limit of 100,000 rows. Lower "Days in each request". If that is 1 already,
-                the account is too large for this edition: use the Docker connector.
-            - type: HttpResponseFilter
-              predicate: "#/definitions/row_fault"
-              action: FAIL
-              failure_type: system_error
-              error_message: "#/definitions/row_fault"
-      record_selector: {type: RecordSelector, extractor: {type: DpathExtractor, field_path: [row]}}
-    transformations:
-      - type: AddFields
-        fields:
-          - type: AddedFieldDefinition
-            path: [flat]
-            # A filter sees only the days that a reply claims. Here a day that wasn't asked for raises, since `index` does.
-            value: >-
-              {%- set texts, numbers = record['dimensionValues'], record['metricValues'] or {} -%}
-              {%- set day = str_to_datetime(texts['DATE']['value']).date().isoformat() -%}
-              {%- set first, last = stream_partition.days.split('/') -%}
-              {%- set _ = [true].index(first <= day <= last) -%}
-              {%- set key = [stream_partition.publisher_id] -%}
-              { {%- for name in parameters['dimensions'] | sort -%}
-                {%- set cell, column = texts[name] or {}, name | lower -%}
-                {%- set value, label = day if name == 'DATE' else cell['value'] or None, cell.get('displayLabel') -%}
-                {%- set _ = key.append(value) -%}
-                {%- if name in ['APP', 'AD_UNIT', 'AD_SOURCE', 'AD_SOURCE_INSTANCE', 'MEDIATION_GROUP'] -%}
-                  '{{ column }}_name': {{ '%r' % (label and label | regex_replace('[\ud800-\udfff]', '\ufffd')) }},
-                  '{{ column }}_id': {{ '%r' % value }},
-                {%- else -%} '{{ column }}': {{ '%r' % value }}, {%- endif -%}
-              {%- endfor -%}
-              {%- for name in parameters['metrics'] -%}
-                {%- set column = name | lower -%}
-                {%- set form, value = (numbers[name] or {}).items() | first | default([None, 0]) -%}
-                {%- set micros = ('%.12fe6' % (value | float)) | float | round | int if form == 'doubleValue' else value | int -%}
-                {%- set number = {'integerValue': micros, 'microsValue': micros / 1e6, 'doubleValue': value | float} -%}
-                {%- if name in ['ESTIMATED_EARNINGS', 'IMPRESSION_RPM', 'OBSERVED_ECPM'] -%}
-                  '{{ column }}_micros': {{ form and micros }}, '{{ column }}': {{ form and micros / 1e6 }},
-                {%- else -%} '{{ column }}': {{ number.get(form) }}, {%- endif -%}
-              {%- endfor -%}
-              'id': '{{ (('[' ~ key | map('tojson') | join(',') ~ ']') | hash('sha256'))[:32] }}',
-              'publisher_id': {{ '%r' % key[0] }}, 'synced_at': '{{ config.synced_at }}',
-              'currency_code': {{ '%r' % stream_slice.extra_fields['currency_code'] }},
-              'reporting_time_zone': {{ '%r' % stream_slice.extra_fields['reporting_time_zone'] }} }
-      - $ref: "#/definitions/use_flat_row"
+      partition_router: ["#/definitions/the_account", "#/definitions/each_day"]
+      requester: "#/definitions/report_requester"
+      record_selector:
+        type: RecordSelector
+        extractor: {type: DpathExtractor, field_path: []}
+        # Keeps the rows of this day, and the footer if any earnings are left.
+        record_filter:
+          type: RecordFilter
+          condition: >-
+            {%- if 'row' in record -%}
+              {{ record.row.dimensionValues.DATE.value in [stream_partition.date, stream_partition.date | replace('-', '')] }}
+            {%- elif 'footer' in record -%}
+              {{ stream_slice.extra_fields.get('estimated_earnings_micros') }}
+            {%- endif -%}
+    transformations: ["#/definitions/make_flat_row", "#/definitions/use_flat_row"]
+
+  # The days that have a total, each with that total in its extra_fields. Then the other days, whose total may be late.
+  # This is no cursor, since a cursor would offer incremental syncs, which keep the rows that AdMob withdraws.
+  each_day:
+    type: UnionPartitionRouter
+    partition_field: date
+    partition_routers:
+      - type: SubstreamPartitionRouter
+        parent_stream_configs:
+          - type: ParentStreamConfig
+            stream: "#/definitions/totals"
+            parent_key: date
+            partition_field: date
+            extra_fields: [[estimated_earnings_micros], [impressions], [clicks]]
+      - type: ListPartitionRouter
+        cursor_field: date
+        values: >-
+          {%- set first = str_to_datetime(config.first_day).date() -%}
+          {%- set today_in_the_last_zone = today_with_timezone('Etc/GMT+12') -%}
+          [ {%- for _ in [0] * ((today_in_the_last_zone - first).days + 1) -%}
+            '{{ first + duration('P1D') * loop.index0 }}',
+          {%- endfor -%} ]
+
+  # The same report by DATE alone, for all days at once.
+  totals:
+    type: DeclarativeStream
+    name: totals
+    schema_loader: {type: InlineSchemaLoader, schema: "#/schemas/daily_totals"}
+    retriever:
+      type: SimpleRetriever
+      partition_router: "#/definitions/the_account"
+      requester: "#/definitions/report_requester"
+      record_selector:
+        type: RecordSelector
+        extractor: {type: DpathExtractor, field_path: []}
+        record_filter: {type: RecordFilter, condition: "{{ 'row' in record }}"}
+    transformations: ["#/definitions/make_flat_row", "#/definitions/use_flat_row"]
+    $parameters:
+      dimensions: [DATE]
+      metrics: [ESTIMATED_EARNINGS, IMPRESSIONS, CLICKS]
+
+  report_requester:
+    $ref: "#/definitions/requester"
+    http_method: POST
+    url: "{{ config.api_url }}/v1/accounts/{{ stream_partition.publisher_id }}/{{ parameters.report }}:generate"
+    request_body:
+      type: RequestBodyJsonObject
+      value:
+        reportSpec:
+          dimensions: "{{ parameters.dimensions }}"
+          metrics: "{{ parameters.metrics }}"
+          # The partition's day or, for the totals, every day up to the account's today.
+          dateRange: >-
+            {%- set day = stream_partition.get('date') -%}
+            {%- set start = str_to_datetime(day or config.first_day) -%}
+            {%- set end = start if day else today_with_timezone(stream_slice.extra_fields.reporting_time_zone) -%}
+            {{ {'startDate': {'year': start.year, 'month': start.month, 'day': start.day},
+                'endDate': {'year': end.year, 'month': end.month, 'day': end.day} } }}
+    error_handler:
+      $ref: "#/definitions/retries"
+      response_filters:
+        - $ref: "#/definitions/expired"
+        - $ref: "#/definitions/throttled"
+        - $ref: "#/definitions/refused"
+        - type: HttpResponseFilter
+          predicate: >-
+            {%- set footer = (response[-1] or {})['footer'] -%}
+            {{ footer is not mapping or not response[0]['header'] or response[1:-1] | rejectattr('row') | list
+               or (response | length == 2 and footer['matchingRowCount'] | default(0) | int > 0) }}
+          action: RETRY
+          error_message: AdMob's reply was cut short.
+        - type: HttpResponseFilter
+          predicate: "{{ parameters.dimensions == ['DATE'] and response | length == 2 }}"
+          action: RETRY
+          error_message: >-
+            AdMob reports no traffic at all since the start date, and syncing that would empty the table. If this stream
+            has had none, deselect it, or move the start date back.
+        - type: HttpResponseFilter
+          predicate: "{{ response | length - 2 >= 100000 }}"
+          action: FAIL
+          failure_type: config_error
+          error_message: >-
+            One day of this report reaches AdMob's limit of 100,000 rows, which is too large for this edition. Deselect
+            the stream and keep daily_totals, or use the Docker connector.
+        - type: HttpResponseFilter
+          predicate: "#/definitions/unreadable_row"
+          action: FAIL
+          failure_type: system_error
+          error_message: "#/definitions/unreadable_row"
+
+  # Says what is wrong with a reply's first unreadable row, or nothing.
+  unreadable_row: |-
+    {%- set asked = response[0]['header']['dateRange'] or {} -%}
+    {%- set first = '%(year)04d%(month)02d%(day)02d' % (asked['startDate'] or 0) -%}
+    {%- set last = '%(year)04d%(month)02d%(day)02d' % (asked['endDate'] or 0) -%}
+    {#- A metric's cell is matched as Python prints it. -#}
+    {%- set count = "^(None|{}|{'integerValue': '?-?[0-9]{1,18}'?})$" -%}
+    {%- set amount = "^({'microsValue': '?-?[0-9]{1,18}'?}|{'doubleValue': '?-?[0-9]{1,12}([.][0-9]+)?(e-[0-9]+)?'?})$" -%}
+    {%- set faults, keys_seen = [], {} -%}
+    {%- set _ = None -%} {#- The CDK refuses a name that is first set inside an `if`. -#}
+
+    {%- for element in response[1:-1] if not faults -%}
+      {%- set texts = element['row']['dimensionValues'] or {} -%}
+      {%- set numbers = element['row']['metricValues'] or {} -%}
+
+      {%- set day = (texts['DATE'] or {})['value'] | replace('-', '') -%}
+      {%- if not (day | regex_search('^([0-9]{8})$') and first <= day <= last) -%}
+        {%- set _ = faults.append('DATE is not one of the days asked for') -%}
+      {%- endif -%}
+
+      {%- set key = [] -%}
+      {%- for name in parameters['dimensions'] -%}
+        {%- set cell = texts[name] or {} -%}
+        {%- set value, label = cell['value'] | default(None), cell['displayLabel'] | default(None) -%}
+        {%- set _ = key.append(value or None) -%}
+        {%- if not (cell is mapping and (value is string or value is none) and (label is string or label is none)) -%}
+          {%- set _ = faults.append(name ~ ' is not text') -%}
+        {%- endif -%}
+      {%- endfor -%}
+      {%- if keys_seen.setdefault(key ~ '', loop.index) != loop.index -%}
+        {%- set _ = faults.append('dimensions are those of another row') -%}
+      {%- endif -%}
+
+      {%- for name in parameters['metrics'] -%}
+        {%- set cell = numbers.get(name) ~ '' if numbers is mapping else '' -%}
+        {%- set is_count = name.endswith(('REQUESTS', 'IMPRESSIONS', 'CLICKS')) -%}
+        {%- if not (cell | regex_search(count) or (not is_count and cell | regex_search(amount))) -%}
+          {%- set _ = faults.append(name ~ ' is not a number') -%}
+        {%- endif -%}
+      {%- endfor -%}
+    {%- endfor -%}
+
+    {%- if faults -%}
+      For {{ first }} to {{ last }} AdMob sent a row whose {{ faults[0] }}. Sync again later.
+    {%- endif -%}
+
+  make_flat_row:
+    type: AddFields
+    fields:
+      - type: AddedFieldDefinition
+        path: [flat]
+        value: |-
+          {%- set is_remainder = 'footer' in record -%}
+          {%- set texts = {} if is_remainder else record['row']['dimensionValues'] -%}
+          {%- set numbers = {} if is_remainder else record['row']['metricValues'] or {} -%}
+          {%- set day = stream_partition['date'] or str_to_datetime(texts['DATE']['value']).date().isoformat() -%}
+          {%- set row = {'publisher_id': stream_partition['publisher_id'], 'is_remainder': is_remainder,
+                         'currency_code': stream_slice.extra_fields['currency_code'],
+                         'reporting_time_zone': stream_slice.extra_fields['reporting_time_zone'],
+                         'synced_at': config['synced_at']} -%}
+
+          {#- The dimensions. The id is a hash of the account and their values. -#}
+          {%- set key = [row['publisher_id']] -%}
+          {%- for name in parameters['dimensions'] | sort -%}
+            {%- set cell, column = texts[name] or {}, name | lower -%}
+            {%- set value = day if name == 'DATE' else cell['value'] or None -%}
+            {%- set label = cell.get('displayLabel') -%}
+            {%- set _ = key.append(value) -%}
+            {%- if name in ['APP', 'AD_UNIT', 'AD_SOURCE', 'AD_SOURCE_INSTANCE', 'MEDIATION_GROUP'] -%}
+              {%- set _ = row.update({column ~ '_id': value,
+                                      column ~ '_name': label and label | regex_replace('[\ud800-\udfff]', '\ufffd')}) -%}
+            {%- else -%}
+              {%- set _ = row.update({column: value}) -%}
+            {%- endif -%}
+          {%- endfor -%}
+          {%- set identity = row['publisher_id'] ~ '/' ~ day ~ '/remainder' if is_remainder
+                             else '[' ~ key | map('tojson') | join(',') ~ ']' -%}
+          {%- set _ = row.update(id=(identity | hash('sha256'))[:32]) -%}
+
+          {#- The metrics. One that AdMob left out has no form, and stays null. -#}
+          {%- for name in parameters['metrics'] -%}
+            {%- set column = name | lower -%}
+            {%- set form, value = (numbers[name] or {}).items() | first | default([None, 0]) -%}
+            {%- set whole = ('%.12fe6' % (value | float)) | float | round | int if form == 'doubleValue' else value | int -%}
+            {%- set number = {'integerValue': whole, 'microsValue': whole / 1e6, 'doubleValue': value | float} -%}
+            {%- if name in ['ESTIMATED_EARNINGS', 'IMPRESSION_RPM', 'OBSERVED_ECPM'] -%}
+              {%- set _ = row.update({column ~ '_micros': form and whole, column: form and whole / 1e6}) -%}
+            {%- else -%}
+              {%- set _ = row.update({column: number.get(form)}) -%}
+            {%- endif -%}
+          {%- endfor -%}
+
+          {#- A row is taken off what is left of its day's total, and the remainder gets the rest. -#}
+          {%- set left = stream_slice.extra_fields -%}
+          {%- for column in ['estimated_earnings_micros', 'impressions', 'clicks'] if left[column] is number -%}
+            {%- if is_remainder -%}
+              {%- set _ = row.update({column: left[column]}) -%}
+            {%- else -%}
+              {%- set _ = left.update({column: left[column] - (row[column] or 0)}) -%}
+            {%- endif -%}
+          {%- endfor -%}
+          {%- if is_remainder -%}
+            {%- set _ = row.update(estimated_earnings=row['estimated_earnings_micros'] / 1e6) -%}
+          {%- endif -%}
+          {{ row }}
 
 spec:
   type: Spec
@@ -307,23 +408,18 @@ spec:
         title: Start date
         description: Every sync reads from this day to today, and replaces the tables.
         order: 3
-      days_per_request:
-        type: integer
-        title: Days in each request
-        description: Lower this if a sync says that a report reached AdMob's limit of 100,000 rows.
-        default: 7
-        minimum: 1
-        maximum: 365
-        order: 4
-      retry_attempts: {type: integer, title: Retries, default: 5, minimum: 0, maximum: 20, order: 5}
-      api_url: {type: string, title: API URL, airbyte_hidden: true, order: 6}
-      token_url: {type: string, title: Token URL, airbyte_hidden: true, order: 7}
+      retry_attempts: {type: integer, title: Retries, default: 5, minimum: 0, maximum: 20, order: 4}
+      api_url: {type: string, title: API URL, airbyte_hidden: true, order: 5}
+      token_url: {type: string, title: Token URL, airbyte_hidden: true, order: 6}
   config_normalization_rules:
     type: ConfigNormalizationRules
     transformations:
       - type: ConfigAddFields
         fields:
           - {type: AddedFieldDefinition, path: [synced_at], value: "{{ now_utc().isoformat() }}"}
+          - type: AddedFieldDefinition
+            path: [first_day] # AdMob keeps reports for seven years.
+            value: "{{ max(config.start_date or '', (today_utc() - duration('P2556D')).isoformat()) }}"
           - type: AddedFieldDefinition
             path: [api_url]
             value: "{{ (config.api_url or 'https://admob.googleapis.com') | trim | regex_replace('(/v1(beta)?)?/*$', '') }}"
@@ -367,7 +463,7 @@ schemas:
       {$ref: "#/schemas/every_row", id: {type: string}, date: {type: string, format: date}, app_id: *text,
        app_name: *text, currency_code: *text, reporting_time_zone: *text, estimated_earnings: *number,
        estimated_earnings_micros: *whole, ad_requests: *whole, matched_requests: *whole, impressions: *whole,
-       clicks: *whole, match_rate: *number, impression_ctr: *number}
+       clicks: *whole, match_rate: *number, impression_ctr: *number, is_remainder: {type: ["null", boolean]}}
   by_ad_unit:
     {$ref: "#/schemas/daily_totals/properties", ad_unit_id: *text, ad_unit_name: *text, country: *text,
      platform: *text, format: *text}

@@ -3,13 +3,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_sandbox import Sandbox
-from integration_tests.builder.edition import account
+from admob_sandbox import Account, Sandbox
 
 
 @pytest.fixture
 def sandbox():
-    with Sandbox([account()]) as sandbox:
+    with Sandbox([Account(rows_per_day=10, history_days=10)]) as sandbox:
         yield sandbox
 
 

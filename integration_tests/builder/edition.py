@@ -3,36 +3,36 @@
 import json
 import tempfile
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import yaml
 from airbyte_cdk import AirbyteEntrypoint
 from airbyte_cdk.connector_builder.main import handle_request
 from airbyte_cdk.sources.declarative.concurrent_declarative_source import ConcurrentDeclarativeSource
+from airbyte_cdk.sources.declarative.parsers.manifest_reference_resolver import ManifestReferenceResolver
 
-from admob_sandbox import Account
 from integration_tests.connector.harness import Result
 from integration_tests.services import ROOT
 
-MANIFEST = (ROOT / "builder" / "manifest.yaml").read_text()
+MANIFEST = yaml.load((ROOT / "builder" / "manifest.yaml").read_text(), yaml.CSafeLoader)
 REPORTS = ["daily_totals", "network_reports", "mediation_reports"]
 STREAMS = ["accounts", "apps", *REPORTS]
-
-
-def account(**settings):
-    """The manifest reads the real clock, so this account is where it is noon, and its day can't end under a test."""
-    zone = f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"
-    return Account(**{"time_zone": zone, "rows_per_day": 10} | settings)
 
 
 def config_for(sandbox, days, **settings):
     return sandbox.config(start_date=str(sandbox.today() - timedelta(days)), **settings)
 
 
+def with_only(*streams):
+    """The manifest without its other streams, which the CDK would spend most of a small sync on."""
+    resolved = ManifestReferenceResolver().preprocess_manifest(MANIFEST)
+    del resolved["definitions"], resolved["schemas"]
+    return resolved | {"streams": [stream for stream in resolved["streams"] if stream["name"] in streams]}
+
+
 def source(config, manifest=MANIFEST):
-    definition = yaml.load(manifest, yaml.CSafeLoader)
-    return ConcurrentDeclarativeSource(config=config, source_config=definition, custom_components_trusted=False)
+    return ConcurrentDeclarativeSource(config=config, source_config=manifest, custom_components_trusted=False)
 
 
 @contextmanager
@@ -60,8 +60,8 @@ def run(verb, config, streams=(), manifest=MANIFEST):
     return Result(code, "".join(f"{line}\n" for line in lines))
 
 
-def read(config, *streams, manifest=MANIFEST):
-    return run("read", config, streams, manifest)
+def read(config, *streams):
+    return run("read", config, streams, with_only(*streams))
 
 
 def discover(config):
@@ -72,7 +72,7 @@ def discover(config):
 
 def backend(command, config, *streams, manifest=MANIFEST):
     """The answer of the Connector Builder's backend. On import, it also rewrites a manifest for its pages."""
-    injected = {"__command": command, "__injected_declarative_manifest": yaml.load(manifest, yaml.CSafeLoader)}
+    injected = {"__command": command, "__injected_declarative_manifest": manifest}
     flags = dict.fromkeys(["__should_normalize", "__should_migrate"], command == "resolve_manifest")
     with arguments("read", config | injected | flags, streams) as words:
         return json.loads(handle_request(words))

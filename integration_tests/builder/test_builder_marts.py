@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 
 import duckdb
+import pytest
 
 from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, Warehouse
@@ -18,8 +19,11 @@ def sql_type(column):
     return FORMATS.get(column.get("format"), TYPES[kind])
 
 
+@pytest.mark.full
 def test_the_marts_are_exact_and_no_month_is_final(sandbox, tmp_path):
     config, path = config_for(sandbox, 3), tmp_path / "admob.duckdb"
+    sandbox.shorten_detail(0.2, days=[sandbox.today() - timedelta(3)], dimension="COUNTRY")
+    sandbox.shorten_detail(-0.009, days=[sandbox.today() - timedelta(2)])
     result = read(config, *STREAMS)
     with duckdb.connect(path) as database:
         database.execute(f"create schema {RAW_SCHEMA}")

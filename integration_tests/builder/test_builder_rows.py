@@ -1,34 +1,36 @@
 """The Builder edition reads what the main connector reads, in the Builder and in a sync."""
 
 import json
+import re
 from datetime import timedelta
-from itertools import cycle, pairwise
+from itertools import cycle
 
 import jsonschema
 import pytest
-import yaml
 
-from admob_sandbox import Sandbox
+from admob_sandbox import Account, Sandbox
+from fixed_clock import NEW_YEAR, at
 from integration_tests.builder.edition import (
     MANIFEST,
     REPORTS,
     STREAMS,
-    account,
     backend,
     config_for,
     discover,
     read,
     run,
     source,
+    with_only,
 )
-from integration_tests.connector.harness import Connector, reports, revenue
+from integration_tests.connector.harness import Connector, details, is_detail, reports, revenue
+from integration_tests.services import ROOT
 
+VERSION = re.search(r"source-admob/(\S+) \(gzip\)", (ROOT / "manifest.yaml").read_text())[1]
 NAMES = ["1e3", "None", 'O\'Neil "[1]" \\ {{ config }}\n', "猫 🐈 <&>", " 2048 "]
 ONLY_IN_MAIN = {
     "day_row_number",
     "day_row_count",
     "dimension_key",
-    "is_remainder",
     "_ab_cdc_deleted_at",
     "validation_error",
     "raw_row",
@@ -55,14 +57,17 @@ def with_odd_cells(_, rows):
 
 
 def test_rows_and_schemas_are_the_main_connectors(tmp_path):
-    with Sandbox([account(rows_per_day=40, app_names=NAMES, currency_code="JPY")]) as sandbox:
+    with Sandbox([Account(rows_per_day=40, app_names=NAMES, currency_code="JPY")]) as sandbox:
+        sandbox.shorten_detail(0.1)
         sandbox.edit_rows(with_odd_cells)
         config, connector = config_for(sandbox, 0), Connector(tmp_path)
-        ours, main = read(config, *STREAMS), connector.process(connector.arguments("read", config, STREAMS))
+        ours, main = run("read", config, STREAMS), connector.read(config, *STREAMS)
     assert (ours.code, main.code) == (0, 0)
     assert len({row.pop("synced_at") for row in ours.rows()}) == 1
-    assert {row["app_name"] for row in ours.rows("daily_totals")} > set(NAMES)
+    assert {row.get("app_name") for row in ours.rows("daily_totals")} > set(NAMES)
+    assert sum(row.get("is_remainder", 0) for row in ours.rows()) == len(REPORTS)
     catalog = discover(config)
+    assert list(catalog) == STREAMS
     for stream in STREAMS:
         expected = []
         for row in main.rows(stream):
@@ -75,22 +80,21 @@ def test_rows_and_schemas_are_the_main_connectors(tmp_path):
         assert len(ours.rows(stream)) == len(expected)
         assert schema["properties"].keys() == {*expected[0], "synced_at"}
         jsonschema.validate(ours.rows(stream), {"items": schema})
+        assert catalog[stream]["supported_sync_modes"] == ["full_refresh"]
+        assert not catalog[stream].get("is_resumable")
 
 
-def test_only_full_refresh_is_offered(sandbox):
-    catalog = discover(config_for(sandbox, 1))
-    assert list(catalog) == STREAMS
-    assert all(stream["supported_sync_modes"] == ["full_refresh"] for stream in catalog.values())
-    assert not any(stream.get("is_resumable") for stream in catalog.values())
-
-
-@pytest.mark.parametrize(("days", "days_per_request"), [(0, 7), (4, 1), (13, 7), (14, 7), (15, 7)])
-def test_each_day_up_to_the_accounts_today_is_asked_for_once(sandbox, days, days_per_request):
-    result = read(config_for(sandbox, days, days_per_request=days_per_request), "daily_totals")
-    start, windows = sandbox.today() - timedelta(days), sorted((each.start, each.end) for each in reports(sandbox))
-    assert (result.code, windows[0][0], windows[-1][1]) == (0, start, sandbox.today())
-    assert all(end + timedelta(1) == following for (_, end), (following, _) in pairwise(windows))
-    assert revenue(result.rows(), by=("date", "app_id")) == sandbox.totals(by=("DATE", "APP"), start=start)
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Los_Angeles"])
+def test_each_day_up_to_the_accounts_today_is_asked_for_once(zone):
+    with at(NEW_YEAR), Sandbox([Account(time_zone=zone, rows_per_day=10, history_days=10)]) as sandbox:
+        result = read(config_for(sandbox, 2, days_per_request=7), "daily_totals")  # 0.3.0 had that setting.
+        days = [sandbox.today() - timedelta(ago) for ago in (2, 1, 0)]
+        assert sorted((each.start, each.end) for each in details(sandbox)) == [(day, day) for day in days]
+        assert revenue(result.rows(), by=("date", "app_id")) == sandbox.totals(by=("DATE", "APP"), start=days[0])
+    assert result.code == 0
+    for request in reports(sandbox):
+        assert (request.asks_for_gzip, request.asks_for_compact_json) == (True, True)
+        assert request.headers["user-agent"] == f"source-admob-builder/{VERSION} (gzip)"
 
 
 def test_half_an_emoji_becomes_a_replacement_character(sandbox):
@@ -99,7 +103,7 @@ def test_half_an_emoji_becomes_a_replacement_character(sandbox):
     texts = {"DATE": {"value": f"{day:%Y%m%d}"}, "APP": {"value": "a", "displayLabel": "Pebble \ud83d"}}
     report = [{"header": {"dateRange": days}}, {"row": {"dimensionValues": texts}}, {"footer": {}}]
     apps = {"apps": [{"name": "n", "appId": "a", "manualAppInfo": {"displayName": "Pebble \ud83d"}}]}
-    sandbox.respond(200, json.dumps(report), when=lambda request: request.kind == "mediation")
+    sandbox.respond(200, json.dumps(report), when=is_detail)
     sandbox.respond(200, json.dumps(apps), when=lambda request: request.kind == "apps")
     result = read(config_for(sandbox, 0), "apps", "daily_totals")
     assert result.rows("apps")[0]["display_name"] == result.rows("daily_totals")[0]["app_name"] == "Pebble \ufffd"
@@ -112,14 +116,15 @@ def test_apps_are_read_past_the_first_page(sandbox):
     assert [row["app_id"] for row in read(config_for(sandbox, 0), "apps").rows()] == ["first", "second"]
 
 
+@pytest.mark.full
 def test_the_builder_resolves_the_manifest_and_tests_each_stream(sandbox):
     """The Builder saves the manifest as it resolved it, so that is the one that must read."""
     config = config_for(sandbox, 1)
     resolved = backend("resolve_manifest", config)["record"]["data"]["manifest"]
-    assert "class_name" not in MANIFEST
+    assert "class_name" not in str(MANIFEST)
     rows = {}
     for stream in STREAMS:
-        answer = backend("test_read", config, stream, manifest=yaml.safe_dump(resolved))["record"]["data"]
+        answer = backend("test_read", config, stream, manifest=resolved)["record"]["data"]
         assert [log for log in answer["logs"] if log["level"] != "INFO"] == []
         rows[stream] = [row for each in answer["slices"] for page in each["pages"] for row in page["records"]]
     start = sandbox.today() - timedelta(1)
@@ -129,28 +134,42 @@ def test_the_builder_resolves_the_manifest_and_tests_each_stream(sandbox):
     assert revenue(rows["network_reports"]) == sandbox.totals("network", start=start)
 
 
+def test_the_builder_tests_a_report(sandbox):
+    answer = backend("test_read", config_for(sandbox, 0), "daily_totals", manifest=with_only("daily_totals"))
+    (only_day,) = answer["record"]["data"]["slices"]
+    assert revenue(only_day["pages"][0]["records"]) == sandbox.totals(start=sandbox.today())
+
+
 def test_check_passes_until_the_login_is_revoked(sandbox):
     config = config_for(sandbox, 1)
     config["refresh_token"] += " \n"
-    assert run("check", config).of("connectionStatus") == [{"status": "SUCCEEDED"}]
+    manifest = with_only("daily_totals")
+    assert run("check", config, manifest=manifest).of("connectionStatus") == [{"status": "SUCCEEDED"}]
     sandbox.revoke(config["refresh_token"].strip())
-    result = run("check", config)
+    result = run("check", config, manifest=manifest)
     assert [status["status"] for status in result.of("connectionStatus")] == ["FAILED"]
     assert "efresh token" in result.text
     assert config["refresh_token"].strip() not in result.text
 
 
-def test_the_addresses_are_googles_unless_they_are_set(sandbox, tmp_path):
-    config = {key: value for key, value in config_for(sandbox, 1).items() if not key.endswith("_url")}
-    filled = source(config).configure(config, str(tmp_path))
+def prepared(folder, **config):
+    """The config as the manifest's templates see it. This makes no request."""
+    return source(config, with_only("accounts")).configure(config, str(folder))
+
+
+def test_a_start_over_seven_years_ago_is_moved_up(tmp_path):
+    assert prepared(tmp_path, start_date="2000-01-01")["first_day"] == "2020-06-15"
+
+
+def test_the_addresses_are_googles_unless_they_are_set(tmp_path):
+    filled = prepared(tmp_path, start_date="2027-01-01")
     assert filled["api_url"] == "https://admob.googleapis.com"
     assert filled["token_url"] == "https://oauth2.googleapis.com/token"
     assert filled["refusals"] == []
 
 
 @pytest.mark.parametrize("key", ["api_url", "token_url"])
-def test_credentials_go_only_to_google_or_loopback(sandbox, tmp_path, key):
-    """Nothing here makes a request: the config is only prepared."""
+def test_credentials_go_only_to_google_or_loopback(tmp_path, key):
     google = {"api_url": "admob.googleapis.com", "token_url": "oauth2.googleapis.com"}[key]
     accepted = [f"https://{google}/v1", "http://localhost:1/a", "http://[::1]:1", "http://127.0.0.9/"]
     refused = ["https://a.invalid", f"http://{google}", f"https://{google}.invalid", f"https://{google}@a.invalid"]
@@ -161,14 +180,17 @@ def test_credentials_go_only_to_google_or_loopback(sandbox, tmp_path, key):
         "http://localhost/\n@a",
     ]
     for url in accepted + refused:
-        config = config_for(sandbox, 1, **{key: url}, refusals=[])
-        assert len(source(config).configure(config, str(tmp_path))["refusals"]) == (url in refused), url
+        assert len(prepared(tmp_path, **{key: url}, refusals=[])["refusals"]) == (url in refused), url
 
 
 @pytest.mark.parametrize("key", ["api_url", "token_url"])
 def test_a_refused_address_stops_every_command_before_a_request(sandbox, key):
     config = config_for(sandbox, 1)
     config[key] = config[key].replace("//", "//user@")  # Refused, and would reach the sandbox if it weren't.
-    answers = [run("check", config).text, read(config, "apps").text, str(backend("test_read", config, "apps"))]
+    answers = [
+        run("check", config, manifest=with_only("daily_totals")).text,
+        read(config, "apps").text,
+        str(backend("test_read", config, "apps", manifest=with_only("apps"))),
+    ]
     assert all(f"{key} must be" in answer for answer in answers)
     assert sandbox.requests == []
