@@ -671,8 +671,8 @@ spec:
         title: Accepted excess in percent
         description: >-
           How far a settled day's rows may exceed AdMob's own total for it. Beyond that the day isn't sent, and the sync
-          fails. 100 accepts anything. Rows that fall short of the total get a remainder row, whatever this says.
-        default: 1
+          fails, since rows may be doubled. 100 accepts anything. Any other difference goes into a remainder row.
+        default: 50
         minimum: 0
         maximum: 100
         group: advanced
@@ -877,7 +877,7 @@ schemas:
         type: ["null", integer]
         description: The day's rows, with any remainder and without tombstones. Null if expired.
       estimated_earnings_micros: {type: ["null", integer], description: What those rows add up to.}
-      remainder_micros: {type: ["null", integer], description: "How much of that is in the remainder, and so unattributed."}
+      remainder_micros: {type: ["null", integer], description: "How much of that is in the remainder. It can be negative."}
       currency_code: {type: ["null", string], description: The currency of those rows.}
       total_earnings_micros: {type: ["null", integer], description: AdMob's own total for the day.}
       account_currency_code: {type: ["null", string], description: "For daily_totals, the currency that AdMob pays in."}

@@ -73,12 +73,13 @@ class Problem:
 
 @dataclass(frozen=True)
 class Remainders:
-    """The money that one account's rows of one report leave to remainders."""
+    """Those of one account in one report."""
 
     stream: str
     publisher_id: str
     currency_code: str
     micros_by_day: dict[date, int]
+    over_half: list[date]  # The days of which the remainder is over half.
 
 
 @dataclass
@@ -165,27 +166,35 @@ class AccountSummary:
     def fail(self, error: AdmobError, days: Iterable[date] = ()) -> None:
         self.summary.fail(error, self.stream, self.publisher_id, days)
 
-    def note_remainders(self, currency_code: str, micros_by_day: dict[date, int]) -> None:
+    def note_remainders(self, currency_code: str, micros_by_day: dict[date, int], over_half: list[date]) -> None:
         if micros_by_day:
-            self.summary.remainders.append(Remainders(self.stream, self.publisher_id, currency_code, micros_by_day))
+            self.summary.remainders.append(
+                Remainders(self.stream, self.publisher_id, currency_code, micros_by_day, over_half)
+            )
 
 
 def _warning_of(remainders: Collection[Remainders]) -> Problem:
     """One warning for the whole sync. Reports overlap, so each has its own amount."""
     warning = Problem(Code.REMAINDERS, "")
-    micros: Counter[tuple[str, str]] = Counter()
+    over_half = Problem(Code.REMAINDERS, "compare those days with AdMob's console.")
+    micros: Counter[tuple[str, str, bool]] = Counter()  # Negative remainders are summed apart, or they would cancel.
     for each in remainders:
         warning.touch(each.stream, each.publisher_id, each.micros_by_day)
-        micros[each.stream, each.currency_code] += sum(each.micros_by_day.values())
-    amounts = [f"{_money(amount)} {currency} in {stream}" for (stream, currency), amount in sorted(micros.items())]
+        if each.over_half:
+            over_half.touch(each.stream, each.publisher_id, each.over_half)
+        for amount in each.micros_by_day.values():
+            micros[each.stream, each.currency_code, amount < 0] += amount
+    amounts = [f"{_money(amount)} {currency} in {stream}" for (stream, currency, _), amount in sorted(micros.items())]
     warning.cause = (
-        "AdMob's rows fall short of its own totals. The rest is in remainder rows, which belong to no app or ad "
+        "AdMob's rows differ from its own totals. The difference is in remainder rows, which belong to no app or ad "
         f"source, so sums are right: {', '.join(amounts)}."
     )
+    if over_half.days:
+        warning.cause += f" It is over half of the total in {over_half}"
     return warning
 
 
 def _money(micros: int) -> str:
     """With two decimals, unless that would show nothing."""
     amount = Decimal(micros).scaleb(-6)
-    return f"{amount:,.2f}" if amount >= Decimal("0.01") else f"{amount:f}"
+    return f"{amount:,.2f}" if abs(amount) >= Decimal("0.01") else f"{amount:f}"

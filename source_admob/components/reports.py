@@ -1,5 +1,6 @@
 """The report streams."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -28,6 +29,13 @@ from source_admob.reports.report import Fetched, Query
 from source_admob.runner.handover import Handover
 from source_admob.summary import AccountSummary
 
+logger = logging.getLogger(__name__)
+
+STARTS_WITHOUT_STATE = (
+    "%s of %s has no state, and start_date isn't set, so it is read from %s, as initial_sync_days says. "
+    "For earlier days, set start_date."
+)
+
 
 @dataclass(kw_only=True)
 class ReportRetriever(AccountRetriever):
@@ -52,7 +60,11 @@ class ReportRetriever(AccountRetriever):
             yield from super().read_records(records_schema, stream_slice)
 
     def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Handover]:
-        reader = AccountReader(self._job(account, schema), self.sync.ledgers[self.name], summary)
+        ledger = self.sync.ledgers[self.name]
+        has_no_start = account.publisher_id not in ledger.accounts and not self.config["start_date"]
+        reader = AccountReader(self._job(account, schema), ledger, summary)
+        if has_no_start:  # Some destinations make a Clear look like a first sync.
+            logger.info(STARTS_WITHOUT_STATE, self.name, account.publisher_id, reader.first_day)
         for delivery in reader.read():
             handover = Handover(self.name, account.publisher_id, delivery)
             yield handover

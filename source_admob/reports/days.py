@@ -32,6 +32,9 @@ class AccountReader:
         self._job, self._ledger, self._summary = job, ledger, summary
         self._account = _own_copy(job, ledger)
         self._period = choose_period(self._account, job.slices, job.today, job.config, summary)
+        has_new_currency = self._account.currency_code not in (None, job.currency_code)
+        if has_new_currency or (job.config["currency_code"] and not job.report.is_campaign):
+            currency.warn_of_accounts_left_out(job.currency_code, job.config["publisher_ids"], ledger, summary)
         currency.change_to(job.currency_code, self._account, ledger)
         # Each day as it was before this sync.
         self._stored = {day: version1.unknown_day(ledger, day) for day in self._period.days} | self._account.days
@@ -44,6 +47,10 @@ class AccountReader:
         self._packer = Packer(self._stored, self._judge, self._places, self._receipts, summary.tally)
         self._findings = Findings(self._stored, self._judge, summary)
         self._rejected = RejectedRows()
+
+    @property
+    def first_day(self) -> date:
+        return self._period.first
 
     def read(self) -> Iterator[Delivery]:
         """Each delivery must be handed over before the next is asked for."""
@@ -63,7 +70,7 @@ class AccountReader:
         detail = DetailReader(job, self._stored, self._account.last_sync, self._judge, self._places)
         for window in detail.read(due):
             if not self._account.cursor:  # Or after a kill, the next sync would take all history for its lookback.
-                self._advance()
+                self._ledger.advance(job.publisher_id, self._period.last, job.today)
             yield self._noted(self._judged(window))
         yield self._noted(self._removed())
         yield self._finish(self._failures_of_totals() | detail.failures)
@@ -78,7 +85,7 @@ class AccountReader:
             day for day, entry in self._stored.items() if entry.other_currency and entry.status is not Status.REDEFINED
         ]
         lost = [day for day in to_convert if day not in period]
-        old = {day for day in to_convert if day in period and period.may_have_expired(day)}
+        old = {day for day in to_convert if day in period and period.is_old(day)}
         places = Places(job.report, job.account_columns, job.synced_at, transform=None)
         trial = DetailReader(job, self._stored, self._account.last_sync, self._judge, places)
         with closing(trial.read(old - self._failures_of_totals().keys())) as windows:
@@ -140,14 +147,13 @@ class AccountReader:
             )
 
         if all(day < self._period.lookback_first for day in failures):
-            self._advance()
+            # A day that is read only now and then stays due if its request failed.
+            last_sync = account.last_sync if failures and account.last_sync else job.today
+            self._ledger.advance(job.publisher_id, self._period.last, last_sync)
         if not failures and not any(entry.is_open for entry in days.values()):
             self._ledger.end_refresh(job.publisher_id)
         bad_days = self._rejected.warn_or_fail(days, self._summary)
         return Delivery(after={day: days[day].opened() for day in bad_days})
-
-    def _advance(self) -> None:
-        self._ledger.advance(self._job.publisher_id, self._period.last, self._job.today)
 
 
 def _refuse_another_definition(job: Job, ledger: Ledger) -> None:

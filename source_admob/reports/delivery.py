@@ -9,7 +9,7 @@ from source_admob.reports.currency import MIXED
 from source_admob.reports.ledger import Day, Status
 from source_admob.reports.places import Places, Reading
 from source_admob.reports.receipts import Receipts
-from source_admob.reports.report import Row
+from source_admob.reports.report import EARNINGS, Row
 from source_admob.reports.verdicts import Judge, Verdict
 from source_admob.summary import Tally
 
@@ -40,10 +40,10 @@ class Packer:
     def add(self, delivery: Delivery, day: date, verdict: Verdict, reading: Reading) -> None:
         stored = self.stored[day]
         match verdict:
-            case Verdict.WHOLE | Verdict.SHORT | Verdict.EXCESS:
+            case Verdict.WHOLE | Verdict.DIFFERS | Verdict.NO_TOTAL:
                 self._send(delivery, day, verdict, reading)
             case Verdict.WORSE:
-                shortfall = self.judge.totals.earnings(day) - reading.earnings
+                shortfall = self.judge.shortfall(day, reading).micros
                 rereads = self._rereads(day, shortfall) if stored.remainder else 0  # Its rows may yet come.
                 self.confirm(delivery, day, stored._replace(rereads=rereads))
             case Verdict.EXPIRED:
@@ -67,38 +67,46 @@ class Packer:
         """Closes the day, with its receipt."""
         if not (self.judge.period.is_in_next_lookback(day) or entry.rereads):
             entry = entry._replace(rows_digest="")  # This keeps the state small.
-        entry = entry._replace(raised_alarm=self.judge.is_alarming(day, entry.remainder))
         delivery.after[day] = entry
         delivery.receipts.append(self.receipts.of(day, entry))
 
     def _send(self, delivery: Delivery, day: date, verdict: Verdict, reading: Reading) -> None:
-        stored, totals, salt = self.stored[day], self.judge.totals, self.judge.salt
-        shortfall = totals.earnings(day) - reading.earnings
-        remainder = shortfall if verdict is Verdict.SHORT else 0
-        if remainder:
-            self.places.add_remainder(day, reading, totals.of(day))
+        stored, judge = self.stored[day], self.judge
+        shortfall = judge.shortfall(day, reading)
+        if shortfall.remainder:
+            self.places.add_remainder(day, reading, shortfall.remainder)
+        remainder = shortfall.remainder.get(EARNINGS, 0)
         is_whole = verdict is Verdict.WHOLE
         entry = Day(
             places=reading.places,
-            totals_digest=totals.digest(day, reading.places, salt),
-            difference=remainder - shortfall,
+            totals_digest=judge.totals.digest(day, reading.places, judge.salt),
+            difference=remainder - shortfall.micros,
             status=Status.WHOLE if is_whole else Status.DIFFERS,
             has_old_ids=stored.has_old_ids and not (is_whole and reading.rows),  # Otherwise more rows may yet come.
-            rows_digest=reading.digest(salt),
+            rows_digest=reading.digest(judge.salt),
             remainder=remainder,
-            rereads=0 if is_whole else self._rereads(day, shortfall),
-            was_empty=version1.may_hold_old_rows(self.judge.ledger, stored) and not reading.places,
+            rereads=0 if is_whole else self._rereads(day, shortfall.micros),
+            was_empty=version1.may_hold_old_rows(judge.ledger, stored) and not reading.places,
         )
-        has_changed = entry.rows_digest != stored.rows_digest or entry.places != stored.places
-        if has_changed or (stored.other_currency and entry.places):
-            delivery.before[day] = _while_sending(stored, entry)
-            delivery.records.append(self.places.lines(day, reading, stored.places))
+        places_in_use = max(stored.places, version1.places_before_wipe(judge.ledger, stored, reading.places))
+        if self._has_changed(day, entry) or (stored.is_open and places_in_use):
+            delivery.before[day] = _while_sending(stored, entry, places_in_use)
+            delivery.records.append(self.places.lines(day, reading, places_in_use))
             delivery.record_bytes += sum(map(len, reading.rows))
             self.tally.rows += reading.places
             self.tally.rejected_rows += reading.rejected
-            self.tally.tombstones += max(0, stored.places - reading.places) + len(reading.old_ids or ())
+            self.tally.tombstones += max(0, places_in_use - reading.places) + len(reading.old_ids or ())
             self.tally.days_sent += 1
         self.confirm(delivery, day, entry)
+
+    def _has_changed(self, day: date, new: Day) -> bool:
+        stored = self.stored[day]
+        if new.places != stored.places or (stored.other_currency and new.places):
+            return True
+        has_dropped_digest = not stored.rows_digest and not self.judge.period.is_in_next_lookback(day)
+        if has_dropped_digest and self.judge.adds_up(day, stored):  # It was read only in case late rows had come.
+            return new.remainder != stored.remainder
+        return new.rows_digest != stored.rows_digest
 
     def _rereads(self, day: date, shortfall: int) -> int:
         """For a day that differs. It is believed once it is settled and has differed in the same way twice."""
@@ -111,11 +119,9 @@ class Packer:
         return stored.rereads + 1
 
 
-def _while_sending(stored: Day, new: Day) -> Day:
+def _while_sending(stored: Day, new: Day, places_in_use: int) -> Day:
     """The open day that covers whatever mix of old and new rows a kill may leave."""
-    may_hold_rows = stored.may_hold_rows or new.may_hold_rows
-    return stored.opened()._replace(
-        places=max(stored.places, new.places),
-        remainder=0 if may_hold_rows else max(stored.remainder, new.remainder),
-        other_currency=MIXED if stored.other_currency else "",
-    )
+    opened = stored.opened()._replace(other_currency=MIXED if stored.other_currency else "")
+    if stored.may_hold_rows or new.may_hold_rows:
+        return opened._replace(places=max(places_in_use, new.places), remainder=0)
+    return opened._replace(places=max(stored.places, new.places), remainder=new.remainder or stored.remainder)

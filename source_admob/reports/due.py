@@ -13,6 +13,13 @@ def due_days(stored: Mapping[date, Day], judge: Judge, last_sync: date | None, s
     """A change that moves any total arrives in this sync. One that moves none, such as a rename, within a week."""
     period = judge.period
     due = {day for day, entry in stored.items() if _may_have_changed(day, entry, judge)}
+    if last_sync:
+        # Late rows replace a remainder at any age, for about ten readings in the day's life.
+        due |= {
+            day
+            for day, entry in stored.items()
+            if entry.remainder and _powers_of_two_old(day, period.today) > _powers_of_two_old(day, last_sync)
+        }
     lookback = [day for day in stored if day >= period.lookback_first and day not in due]
     is_small = sum(stored[day].places for day in lookback) < small_lookback_rows
     if is_small or not judge.report.totals or not last_sync:
@@ -24,10 +31,15 @@ def _may_have_changed(day: date, stored: Day, judge: Judge) -> bool:
     if judge.period.is_young(day) or not judge.has_same_totals(day, stored) or stored.rereads > 0:
         return True
     if stored.status is Status.EXPIRED:
-        return bool(judge.totals.of(day))  # While it has a total, its rows may only have been withheld.
-    # An excess that was accepted once may no longer be, if the setting has changed or the day has settled.
-    return stored.status is Status.DIFFERS and not judge.accepts_excess(day, stored.difference)
+        # While this day or an earlier one has a total, AdMob may not have forgotten it after all.
+        return bool(judge.totals.of(day)) or judge.totals.has_one_before(day)
+    return stored.lacks_remainder
 
 
 def _weeks_old(day: date, on: date) -> int:
     return (on - day).days // WEEK
+
+
+def _powers_of_two_old(day: date, on: date) -> int:
+    """How many of the ages 1, 2, 4, 8 and so on the day has reached."""
+    return (on - day).days.bit_length()

@@ -10,6 +10,8 @@ from source_admob.errors import AdmobError, ConfigError, IgnoredError
 from source_admob.reports.advice import ACCEPT_ANYTHING, START_AFRESH
 from source_admob.reports.ledger import Day, Status
 from source_admob.reports.places import Reading
+from source_admob.reports.report import EARNINGS
+from source_admob.reports.shortfall import Shortfall
 from source_admob.reports.verdicts import Judge, Verdict
 from source_admob.summary import AccountSummary
 
@@ -22,11 +24,12 @@ class Findings:
         self._judge = judge
         self._summary = summary
         self._days: dict[Verdict, list[date]] = defaultdict(list)
-        self._earnings: dict[date, int] = {}
+        self._excesses: dict[date, Shortfall] = {}  # Of the days whose rows may be doubled.
 
     def note(self, day: date, verdict: Verdict, reading: Reading) -> None:
         self._days[verdict].append(day)
-        self._earnings[day] = reading.earnings
+        if verdict is Verdict.TOO_MUCH:
+            self._excesses[day] = self._judge.shortfall(day, reading)
 
     @property
     def days_to_remove(self) -> list[date]:
@@ -51,20 +54,16 @@ class Findings:
         self._say_missing()
         self._say_expired()
         self._say_too_much()
-        if excess := self._days[Verdict.EXCESS]:
-            self._summary.warn(
-                Code.NO_TOTAL, "AdMob's rows add up to more than its own total. They were sent as they are.", excess
-            )
-        short = {day: entry for day, entry in days.items() if entry.status is Status.DIFFERS and entry.remainder}
-        self._summary.note_remainders(currency_code, {day: entry.remainder for day, entry in short.items()})
-        alarming = [day for day, entry in short.items() if entry.raised_alarm and not self._stored[day].raised_alarm]
-        if alarming and not self._judge.accepts_anything:
-            cause = (
-                "AdMob's rows hold under half of its own total for these settled days, when asked again too. They were "
-                "sent with a remainder, so sums are right, but compare them with AdMob's console: the report may be "
-                "broken. The next sync reads them again, and only warns."
-            )
-            self._summary.fail(ConfigError(cause, Code.REMAINDERS), alarming)
+        if unchecked := self._days[Verdict.NO_TOTAL]:
+            cause = "AdMob has rows but no total for these days, when asked again too. They were sent as they are."
+            self._summary.warn(Code.NO_TOTAL, cause, unchecked)
+        remainders = {
+            day: each.remainder for day, each in days.items() if each.status is Status.DIFFERS and each.remainder
+        }
+        over_half = [
+            day for day, micros in remainders.items() if 2 * abs(micros) > abs(self._judge.totals.earnings(day))
+        ]
+        self._summary.note_remainders(currency_code, remainders, over_half)
 
     def _say_emptied(self) -> None:
         emptied = self._days[Verdict.EMPTIED]
@@ -111,19 +110,13 @@ class Findings:
                 self._summary.warn(Code.DAYS_EXPIRED, f"{cause} {outcome}", [day])
 
     def _say_too_much(self) -> None:
-        days = self._days[Verdict.TOO_MUCH]
-        if not days:
+        if not self._excesses:
             return
-        worst = max(days, key=self._excess_percent)
-        percent = math.ceil(self._excess_percent(worst) * 100) / 100
+        day, worst = max(self._excesses.items(), key=lambda item: item[1].excess_percent)
+        percent = math.ceil(worst.excess_percent * 100) / 100
         cause = (
-            f"AdMob's rows for {worst} add up to {self._earnings[worst]:,} micros, but its own total is "
-            f"{self._judge.totals.earnings(worst):,}, when asked again too. Rows may be doubled, so nothing was sent "
+            f"AdMob's rows for {day} add up to {worst.sums[EARNINGS]:,} micros, but its own total is "
+            f"{self._judge.totals.earnings(day):,}, when asked again too. Rows may be doubled, so nothing was sent "
             f"for these days. If the next sync fails too, set max_total_difference_percent to {percent:g} to send them."
         )
-        self._summary.fail(ConfigError(cause, Code.ROWS_OVER_TOTAL), days)
-
-    def _excess_percent(self, day: date) -> float:
-        """At most 100, which accepts anything."""
-        total = self._judge.totals.earnings(day)
-        return min(100, 100 * (self._earnings[day] - total) / abs(total)) if total else 100
+        self._summary.fail(ConfigError(cause, Code.ROWS_OVER_TOTAL), self._excesses)

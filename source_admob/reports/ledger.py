@@ -12,12 +12,13 @@ from typing import Any, Final, Literal, NamedTuple, Self
 
 import msgspec
 
-VERSION: Final = 3
+VERSION: Final = 4
+ALARM_FLAG = 8  # Where a day of version 3 had a flag that nothing uses now.
 
 
 class Status(StrEnum):
     WHOLE = "whole"  # The rows agree with AdMob's total.
-    DIFFERS = "differs"  # They fall short of it, and have a remainder, or they exceed it.
+    DIFFERS = "differs"  # They don't, and have a remainder unless AdMob has no total.
     EXPIRED = "expired"  # AdMob no longer gives the day's rows.
     REDEFINED = "redefined"  # The stored rows are those of a custom report's old definition.
 
@@ -31,9 +32,8 @@ class Day(NamedTuple):
     status: Status = Status.WHOLE  # On an open day, only REDEFINED means anything.
     has_old_ids: bool = False  # See version1.py.
     rows_digest: str = ""  # Kept while the day is likely to be read again.
-    remainder: int = 0  # The micros in its remainder.
+    remainder: int = 0  # The micros in its remainder, which are negative if its rows exceed the total.
     rereads: int = 0  # How many syncs running have found it to differ in a new way. If any, the next one reads it.
-    raised_alarm: bool = False  # A sync has already failed because the remainder is so large.
     other_currency: str = ""  # The currency of its rows, if that isn't the account's.
     was_empty: bool = False  # A day with old ids that AdMob showed as empty while it was too recent to expire.
 
@@ -44,8 +44,13 @@ class Day(NamedTuple):
     @property
     def may_hold_rows(self) -> bool:
         """Whether any of AdMob's rows may be stored that are worth keeping. A remainder isn't one."""
-        is_only_a_remainder = self.places == 1 and self.remainder > 0
+        is_only_a_remainder = self.places == 1 and self.remainder != 0
         return self.places > 0 and not is_only_a_remainder and self.status is not Status.REDEFINED
+
+    @property
+    def lacks_remainder(self) -> bool:
+        """Its rows differ from the total with nothing to make it up: it had no total, or an older release sent it."""
+        return self.status is Status.DIFFERS and self.difference != 0
 
     @property
     def shortfall(self) -> int:
@@ -62,7 +67,7 @@ class Day(NamedTuple):
 class AccountLedger:
     start_date: date  # The first day that the config has asked for.
     cursor: date | None = None  # The last day that a sync has read. The lookback counts from here.
-    last_sync: date | None = None  # The account's today in that sync.
+    last_sync: date | None = None  # The account's today in the last sync in which no request failed.
     currency_code: str | None = None
     refresh_from: date | None = None  # The first stored day, until a refresh by the pipeline has finished.
     deleted_before: date | None = None  # The user deleted the earlier days from the pipeline's table.
@@ -91,11 +96,11 @@ class Ledger:
         with self._lock:
             self.accounts[publisher_id].days.update(days)
 
-    def advance(self, publisher_id: str, last_day: date, today: date) -> None:
+    def advance(self, publisher_id: str, last_day: date, last_sync: date) -> None:
         with self._lock:
             account = self.accounts[publisher_id]
             account.cursor = max(account.cursor or last_day, last_day)
-            account.last_sync = today
+            account.last_sync = last_sync
 
     def end_refresh(self, publisher_id: str) -> None:
         with self._lock:
@@ -116,12 +121,15 @@ class SavedAccount(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=Tru
     refresh_from: date | None = None
     deleted_before: date | None = None
     # Each month's days, from its first. A day is null if unknown, and leaves out its trailing defaults.
-    months: dict[str, list[Day | None]] = {}
+    months: dict[str, list[list[Any] | None]] = {}
 
-    def loaded(self) -> AccountLedger:
+    def loaded(self, version: int) -> AccountLedger:
+        months = self.months
+        if version == 3:
+            months = {month: list(map(_without_alarm_flag, entries)) for month, entries in months.items()}
         days = {
             date.fromisoformat(f"{month}-{number:02}"): entry
-            for month, entries in self.months.items()
+            for month, entries in msgspec.convert(months, dict[str, list[Day | None]]).items()
             for number, entry in enumerate(entries, 1)
             if entry is not None
         }
@@ -137,7 +145,7 @@ class SavedAccount(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=Tru
 
 
 class SavedLedger(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
-    version: Literal[1, 2, 3]
+    version: Literal[1, 2, 3, 4]
     accounts: dict[str, SavedAccount]
     definition: dict[str, Any] | None = None
     old_ids_through: date | None = None
@@ -147,8 +155,12 @@ class SavedLedger(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True
     refresh: bool = False  # and this to allow another definition too.
 
     def loaded(self) -> Ledger:
-        accounts = {publisher_id: account.loaded() for publisher_id, account in self.accounts.items()}
+        accounts = {publisher_id: account.loaded(self.version) for publisher_id, account in self.accounts.items()}
         return Ledger(accounts, self.definition, self.old_ids_through, self.was_wiped, self.records)
+
+
+def _without_alarm_flag(entry: list[Any] | None) -> list[Any] | None:
+    return entry and entry[:ALARM_FLAG] + entry[ALARM_FLAG + 1 :]
 
 
 def _saved_account(account: AccountLedger) -> SavedAccount:

@@ -13,7 +13,7 @@ from source_admob.reports.ledger import AccountLedger
 from source_admob.summary import AccountSummary
 
 YOUNG_DAYS = 3  # A day's figures are still arriving for this long. After that it is settled.
-EXPIRING_DAYS = 90  # After this, a day without rows may have left AdMob's history, which the warehouse outlives.
+OLD_DAYS = 60  # An older day may have left AdMob's history, which is said to be 90 days at the least.
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Period:
     def is_young(self, day: date) -> bool:
         return (self.today - day).days < YOUNG_DAYS
 
-    def may_have_expired(self, day: date) -> bool:
-        return (self.today - day).days > EXPIRING_DAYS
+    def is_old(self, day: date) -> bool:
+        return (self.today - day).days > OLD_DAYS
 
     def is_in_next_lookback(self, day: date) -> bool:
         return (self.last - day).days <= max(self.lookback_days, YOUNG_DAYS)

@@ -13,9 +13,8 @@ from orjson import dumps
 
 from source_admob.reports.cells import MICROS
 from source_admob.reports.report import EARNINGS, Report, Row
-from source_admob.reports.rows import hashed
+from source_admob.reports.rows import NEGATIVE_EARNINGS, hashed
 from source_admob.reports.schema import columns
-from source_admob.reports.totals import Total
 from source_admob.reports.version1 import OldIds
 
 # What `lines` adds to a record. The digest of a day's rows leaves these out.
@@ -33,11 +32,19 @@ class Reading:
     impressions: int = 0
     clicks: int = 0
     rejected: int = 0
+    negative: int = 0  # The rejected rows whose only fault is negative earnings.
     remainder: bytes | None = None
 
     @property
     def places(self) -> int:
         return len(self.rows) + (1 if self.remainder else 0)
+
+    def sums(self, report: Report) -> dict[str, int]:
+        """Those that a remainder makes up, as far as the report has them."""
+        sums = {EARNINGS: self.earnings, "impressions": self.impressions, "clicks": self.clicks}
+        return {
+            metric.exact_column: sums[metric.exact_column] for metric in report.metrics if metric.exact_column in sums
+        }
 
     def digest(self, salt: bytes) -> str:
         """States hold these, so with another recipe every recent day would be sent again."""
@@ -82,6 +89,7 @@ class Places:
             reading.clicks += record.get("clicks") or 0
             if record["validation_error"]:
                 reading.rejected += 1
+                reading.negative += record["validation_error"] == NEGATIVE_EARNINGS
             if self.absent_metrics:
                 self.absent_metrics = [name for name in self.absent_metrics if record[name] is None]
             if reading.old_ids is not None:
@@ -93,17 +101,14 @@ class Places:
             reading.rows.sort()  # Dimensions come first in a record, so this is the order of their values.
         return self._new_misdated(misdated, min(readings))
 
-    def add_remainder(self, day: date, reading: Reading, total: Total) -> None:
-        """The row that holds what the day's rows lack of its total."""
+    def add_remainder(self, day: date, reading: Reading, amounts: Mapping[str, int]) -> None:
+        """The row that holds the day's total less its rows."""
         record: Row = {name: None for name in columns(self._report) if name not in PLACE_COLUMNS}
         record |= self._account_columns
         record["date"] = str(day)
         record["dimension_key"] = self._id(day, "remainder")
-        record[EARNINGS] = total[EARNINGS] - reading.earnings
+        record |= amounts
         record["estimated_earnings"] = record[EARNINGS] / MICROS
-        for name, in_rows in (("impressions", reading.impressions), ("clicks", reading.clicks)):
-            if name in total:
-                record[name] = max(0, total[name] - in_rows)
         if self._transform:
             self._transform(record)
         reading.remainder = dumps(record)[1:-1]

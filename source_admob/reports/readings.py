@@ -96,7 +96,8 @@ class DetailReader:
 
     def _is_doubtful(self, day: date, reading: Reading) -> bool:
         stored, times_read = self._stored[day], self._times_doubted[day] + 1
-        if not reading.rows and stored.status is Status.EXPIRED and self._judge.has_same_totals(day, stored):
+        is_as_it_was = stored.status is Status.EXPIRED and self._judge.has_same_totals(day, stored)
+        if not reading.rows and is_as_it_was and self._judge.has_expired(day, stored):
             return False
         if not reading.rows and times_read == 1 and self._should_have_rows(day):
             return True
@@ -114,12 +115,12 @@ class DetailReader:
         return stored.places > 0  # A remainder, whose total has vanished.
 
     def _differs_in_a_new_way(self, day: date, reading: Reading) -> bool:
-        stored = self._stored[day]
-        shortfall = self._judge.totals.earnings(day) - reading.earnings
-        if abs(shortfall) <= len(reading.rows):
+        stored, shortfall = self._stored[day], self._judge.shortfall(day, reading)
+        if shortfall.is_rounding:
             return False
-        is_known = shortfall in self._shortfalls_seen[day] or (not stored.is_open and shortfall == stored.shortfall)
-        self._shortfalls_seen[day].add(shortfall)
+        seen = self._shortfalls_seen[day]
+        is_known = shortfall.micros in seen or (not stored.is_open and shortfall.micros == stored.shortfall)
+        seen.add(shortfall.micros)
         return not is_known
 
     def _with_new_totals(self, doubted: list[date]) -> list[date]:

@@ -18,7 +18,8 @@ MIN_REJECTED_ROWS = 10
 class RejectedRows:
     rows_read: int = 0
     misdated: int = 0
-    by_day: dict[date, int] = field(default_factory=dict)
+    negative: int = 0  # Such rows are marked too, but they add up, so no number of them fails a sync.
+    by_day: dict[date, int] = field(default_factory=dict)  # The others.
 
     def add_misdated(self, count: int) -> None:
         self.rows_read += count
@@ -26,11 +27,15 @@ class RejectedRows:
 
     def add_day(self, day: date, reading: Reading) -> None:
         self.rows_read += len(reading.rows)
-        if reading.rejected:
-            self.by_day[day] = reading.rejected
+        self.negative += reading.negative
+        if reading.rejected > reading.negative:
+            self.by_day[day] = reading.rejected - reading.negative
 
     def warn_or_fail(self, days: Mapping[date, Day], summary: AccountSummary) -> list[date]:
         """Warns or fails. After a failure it returns the bad days, which must stay open or the next sync would pass."""
+        if self.negative:
+            cause = f"{self.negative:,} rows have negative earnings. They are marked, and count in sums."
+            summary.warn(Code.ROWS_REJECTED, cause)
         rejected = self.misdated + sum(self.by_day.values())
         if not rejected:
             return []

@@ -53,11 +53,6 @@ class Report:
         return METRICS["ESTIMATED_EARNINGS"] in self.metrics
 
     @property
-    def may_fall_short(self) -> bool:
-        """Whether AdMob is known to leave some money out of such a report."""
-        return any(dimension.may_fall_short for dimension in self.dimensions)
-
-    @property
     def key_columns(self) -> list[str]:
         """What dimension_key is made of."""
         keys = sorted((field.name, field.column) for field in self.dimensions if not field.label_of)

@@ -59,12 +59,10 @@ def _read(stream: str, state: Mapping[str, Any]) -> tuple[SavedLedger, Ledger]:
 
 
 def _upgrade_version_2(ledger: Ledger) -> None:
-    """Has the days that version 2 stored short read again, since it had no remainders, and fills in `was_empty`."""
+    """Fills in `was_empty`."""
     for account in ledger.accounts.values():
         for day, entry in account.days.items():
-            if entry.status is Status.DIFFERS and entry.difference < 0:
-                account.days[day] = entry._replace(rereads=1)
-            elif entry.has_old_ids and entry.status is Status.WHOLE and not (entry.places or entry.is_open):
+            if entry.has_old_ids and entry.status is Status.WHOLE and not (entry.places or entry.is_open):
                 account.days[day] = entry._replace(was_empty=True)
 
 

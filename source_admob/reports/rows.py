@@ -24,6 +24,7 @@ from source_admob.reports.calendar import name_days
 from source_admob.reports.fields import Dimension, Kind, Metric
 from source_admob.reports.report import EARNINGS, Query, Row
 
+NEGATIVE_EARNINGS = "ESTIMATED_EARNINGS is negative"
 ROWS_AT_ONCE = 64  # Few enough to stay in the processor's cache.
 
 Columns = dict[str, list[Any]]
@@ -61,7 +62,7 @@ def _records(
     ]
     for index, micros in enumerate(columns.get(EARNINGS, ())):
         if micros and micros < 0:
-            faults[index].append("ESTIMATED_EARNINGS is negative")
+            faults[index].append(NEGATIVE_EARNINGS)
     keys = zip(*(columns[name] for name in report.key_columns), strict=True)
     columns["dimension_key"] = [hashed(key) for key in keys]
     columns["validation_error"] = columns["raw_row"] = [None] * len(raws)

@@ -35,7 +35,7 @@ def columns(report: Report) -> dict[str, dict[str, Any]]:
         "raw_row": _optional("string", "The row as AdMob sent it, if it failed validation."),
         "day_row_number": _optional("integer", "The row's place in its account's day, from 1."),
         "day_row_count": _optional("integer", "On the last row of an account's day: how many rows the day has."),
-        "is_remainder": _optional("boolean", "True on the row that holds what AdMob's rows lack of the day's total."),
+        "is_remainder": _optional("boolean", "True on the row that holds the day's total less AdMob's own rows."),
         "synced_at": _always("When the sync that sent the row began.") | MOMENT,
         "_ab_cdc_deleted_at": _optional("string", "Set on a tombstone, which withdraws the row of this id.") | MOMENT,
     }

@@ -79,7 +79,9 @@ class DaySplitter:
             for record in self.records(part, sum(known_sizes[value] for value in group)):
                 found[record[column]] += 1
                 yield record
-            if found.keys() != set(group):
+            # A value without rows leaves its money to the remainder. Without earnings, nothing would show the loss.
+            is_loss = found.keys() < set(group) and not report.has_earnings
+            if is_loss or not found.keys() <= set(group):
                 raise PartsDisagreeError(
                     f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
                     f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",

@@ -26,6 +26,7 @@ class Totals:
         self._longest = max(1, min(DAYS_A_REQUEST, row_cap - 1))
         self._in_account_currency = in_account_currency
         self._totals: dict[date, Total] = {}
+        self._first_day = date.max  # Of those that have a total.
 
     def ask(self, days: Collection[date]) -> None:
         """Replaces what is known of these days. Those that can't be asked for are added to `failures`."""
@@ -45,6 +46,7 @@ class Totals:
                 queue.succeeded(window)
                 self._totals |= {day: found.get(day, {}) for day in window if day in wanted}
         self.failures |= {day: error for day, error in queue.failures.items() if day in wanted}
+        self._first_day = min((day for day, total in self._totals.items() if total), default=date.max)
 
     def of(self, day: date) -> Total:
         """Empty if the day has none."""
@@ -52,6 +54,9 @@ class Totals:
 
     def earnings(self, day: date) -> int:
         return self.of(day).get(EARNINGS, 0)
+
+    def has_one_before(self, day: date) -> bool:
+        return self._first_day < day
 
     @property
     def are_all_empty(self) -> bool:

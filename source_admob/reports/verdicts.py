@@ -5,18 +5,18 @@ from datetime import date
 from enum import Enum, auto
 
 from source_admob.reports import version1
-from source_admob.reports.cells import MICROS
 from source_admob.reports.ledger import Day, Ledger, Status
 from source_admob.reports.period import Period
 from source_admob.reports.places import Reading
 from source_admob.reports.report import Report
+from source_admob.reports.shortfall import Shortfall
 from source_admob.reports.totals import Totals
 
 
 class Verdict(Enum):
     WHOLE = auto()  # The rows agree with the total, and are sent.
-    SHORT = auto()  # They fall short of it, and are sent with a remainder.
-    EXCESS = auto()  # They exceed it a little, and are sent as they are.
+    DIFFERS = auto()  # They don't, and are sent with a remainder.
+    NO_TOTAL = auto()  # AdMob has no total for them, so they are sent as they are.
     EMPTIED = auto()  # A stored day has no rows and no total. It gets tombstones, unless too many days do.
     EXPIRED = auto()  # AdMob no longer gives the rows. Nothing is sent or removed.
     WORSE = auto()  # What is stored is closer to the same total, and stays.
@@ -37,58 +37,49 @@ class Judge:
     def accepts_anything(self) -> bool:
         return self.accepted_percent == 100
 
+    def shortfall(self, day: date, reading: Reading) -> Shortfall:
+        return Shortfall(self.totals.of(day), reading.sums(self.report), len(reading.rows))
+
     def verdict(self, day: date, stored: Day, reading: Reading) -> Verdict:
         """The first rule that fits decides."""
-        has_rows = bool(reading.rows)
-        shortfall = self.totals.earnings(day) - reading.earnings
+        has_rows, has_total = bool(reading.rows), bool(self.totals.of(day))
+        shortfall = self.shortfall(day, reading)
         if not has_rows and self.has_expired(day, stored):
             return Verdict.EXPIRED
-        if not has_rows and not self.totals.of(day):
+        if not has_rows and not has_total:
             had_rows = stored.places > 0 and stored.status is not Status.REDEFINED
             return Verdict.EMPTIED if had_rows else Verdict.WHOLE
         if not self.report.has_earnings:
             return Verdict.WHOLE if has_rows or self.accepts_anything else Verdict.MISSING
-        if abs(shortfall) <= len(reading.rows):  # AdMob rounds each row to a micro.
+        if shortfall.is_rounding:
             return Verdict.WHOLE
-        if shortfall > stored.remainder and self._adds_up(day, stored):
+        if has_total and self.adds_up(day, stored) and abs(shortfall.micros) > abs(stored.remainder):
             return Verdict.WORSE
         if not has_rows and self._needs_rows(day, stored):
             return Verdict.MISSING
-        if shortfall > 0:
-            return Verdict.SHORT
-        return Verdict.EXCESS if self.accepts_excess(day, -shortfall) else Verdict.TOO_MUCH
+        if has_rows and not self.period.is_young(day) and shortfall.may_be_doubled(self.accepted_percent):
+            return Verdict.TOO_MUCH
+        return Verdict.DIFFERS if has_total else Verdict.NO_TOTAL
 
     def has_expired(self, day: date, stored: Day) -> bool:
-        """For a day without rows. If it has a total, and the table surely has none of its rows, it gets a remainder."""
-        if not self.period.may_have_expired(day) or stored.status is Status.REDEFINED:
+        """Whether AdMob has forgotten this day, if it gives no rows for it."""
+        if not self.period.is_old(day) or stored.status is Status.REDEFINED:
             return False
+        if not self.totals.of(day):
+            return not self.totals.has_one_before(day)  # AdMob forgets its oldest days first.
         can_get_a_remainder = self.report.has_earnings and not (stored.may_hold_rows or stored.has_old_ids)
-        return not (self.totals.of(day) and can_get_a_remainder)
-
-    def accepts_excess(self, day: date, micros: int) -> bool:
-        most = max(MICROS, abs(self.totals.earnings(day)) * self.accepted_percent / 100)
-        return micros <= most or self.period.is_young(day) or self.accepts_anything
+        return not can_get_a_remainder
 
     def has_same_totals(self, day: date, stored: Day) -> bool:
         """An open day has none."""
         return stored.totals_digest == self.totals.digest(day, stored.places, self.salt) and not stored.other_currency
 
-    def is_alarming(self, day: date, remainder: int) -> bool:
-        """With so large a remainder, the reading is likelier to be broken than AdMob."""
-        if self.period.is_young(day) or self.period.may_have_expired(day):
-            return False
-        if self.report.may_fall_short:
-            return False
-        return remainder > max(MICROS, self.totals.earnings(day) / 2)
-
-    def _adds_up(self, day: date, stored: Day) -> bool:
+    def adds_up(self, day: date, stored: Day) -> bool:
         """Whether what is stored, with any remainder, is known to equal today's total."""
-        is_compared = self.has_same_totals(day, stored) and stored.status is not Status.EXPIRED
-        return is_compared and abs(stored.difference) <= stored.places
+        return self.has_same_totals(day, stored) and stored.status is not Status.EXPIRED and not stored.lacks_remainder
 
     def _needs_rows(self, day: date, stored: Day) -> bool:
-        """Whether a remainder alone would replace AdMob's rows, or stand beside rows that only rows can withdraw."""
+        """Whether a remainder alone would replace a settled day's rows, or add to rows that only rows can withdraw."""
         if version1.may_hold_old_rows(self.ledger, stored):
             return True
-        user_gave_them_up = self.accepts_anything and not self.period.is_young(day)
-        return stored.may_hold_rows and not user_gave_them_up
+        return stored.may_hold_rows and not (self.period.is_young(day) or self.accepts_anything)

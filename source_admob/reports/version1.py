@@ -4,11 +4,12 @@ Its ids were hashes of each row's dimensions, and its state, version 1, didn't s
 up to the upgrade is marked `has_old_ids`. Until such a day is sent whole, each row brings a tombstone for its old id.
 
 A state that Airbyte wiped says no more than that, and Airbyte doesn't tell a source whether it kept the table. So its
-days get those tombstones too, which do no harm to an empty table.
+days get those tombstones too, and some for a few places past their last. None of them changes an empty table's sums.
 """
 
 from collections import Counter
 from datetime import date
+from math import ceil
 
 from source_admob.reports.calendar import DAY, span
 from source_admob.reports.ledger import AccountLedger, Day, Ledger
@@ -44,6 +45,13 @@ def days_read(ledger: Ledger, account: AccountLedger) -> dict[date, Day]:
 def may_hold_old_rows(ledger: Ledger, stored: Day) -> bool:
     """After a wipe, days get tombstones for old ids only as a precaution, which mustn't hold back their remainders."""
     return stored.has_old_ids and not ledger.was_wiped
+
+
+def places_before_wipe(ledger: Ledger, stored: Day, places: int) -> int:
+    """How many places a day that now has these may have had in a kept table, if only for a remainder that has gone."""
+    if not (ledger.was_wiped and stored.has_old_ids):
+        return 0
+    return places + max(1, ceil(places / 10))
 
 
 def deleted_before(stream: str, account: AccountLedger, first_stored_day: date, lookback_days: int) -> date | None:

@@ -9,6 +9,7 @@ from airbyte_cdk.models import AirbyteMessage
 
 from source_admob.codes import Code
 from source_admob.errors import ConfigError
+from source_admob.reports.advice import START_AFRESH
 from source_admob.reports.delivery import Delivery
 from source_admob.reports.ledger import Ledger
 from source_admob.reports.receipts import RECEIPTS_STREAM
@@ -76,7 +77,8 @@ class Checkpoints:
         if self._is_airbyte and sum(self._state_bytes.values()) > MAX_STATE_BYTES:
             raise ConfigError(
                 "The state of these accounts and reports would pass Airbyte's limit of 10 MB. Split the accounts "
-                "over several connections, with publisher_ids.",
+                "over several connections, with publisher_ids. A state keeps the accounts that are left out, so in "
+                f"this connection, for each report, {START_AFRESH}",
                 Code.BAD_STATE,
             )
         return state_message(stream, state)

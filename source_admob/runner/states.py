@@ -21,8 +21,9 @@ from source_admob.reports.resume import resume
 from source_admob.sync import Sync
 
 NEEDS_START_DATE = (
-    "Its state was wiped by a refresh or a Clear, and with it the first day of its history. Nothing was sent, because "
-    "only the last initial_sync_days would have come back. Set start_date to the first day that you want."
+    "It has no state, though the connection has had this stream before. Airbyte wipes the state in a refresh or a "
+    "Clear, and when the sync mode is switched, as from Full refresh to Incremental. Nothing was sent, because only "
+    "the last initial_sync_days would have been read. Set start_date to the first day that you want."
 )
 
 
@@ -48,7 +49,7 @@ def _ledger(
     configured: ConfiguredAirbyteStream, state: dict[str, Any], config: Mapping[str, Any], sync: Sync
 ) -> Ledger:
     today = sync.began.date()
-    if not state and _was_refreshed_or_cleared(configured):
+    if not state and _was_wiped(configured):
         if not config["start_date"]:
             raise ConfigError(NEEDS_START_DATE, Code.NEEDS_START_DATE)
         if not _removes_records(configured):
@@ -69,8 +70,11 @@ def _incremental(catalog: ConfiguredAirbyteCatalog, states: list[AirbyteStateMes
     return [message for message in states if _name(message) in names]
 
 
-def _was_refreshed_or_cleared(configured: ConfiguredAirbyteStream) -> bool:
-    """A first sync has generation 0, and each refresh or Clear raises it. PyAirbyte always sends 1, to overwrite."""
+def _was_wiped(configured: ConfiguredAirbyteStream) -> bool:
+    """A first sync has generation 0. Each refresh, Clear and full refresh raises it.
+
+    PyAirbyte always sends 1, to overwrite.
+    """
     return (
         configured.sync_mode is SyncMode.incremental
         and configured.destination_sync_mode is not DestinationSyncMode.overwrite
