@@ -10,13 +10,13 @@ import typer
 
 from admob_pipeline.answers.digest import digest_lines, make_digest
 from admob_pipeline.answers.explain import explain_revenue, lines
-from admob_pipeline.cli.progress import show_progress
+from admob_pipeline.cli.display import show_progress, table
 from admob_pipeline.common.child import scratch_folder
 from admob_pipeline.common.config import write_config
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.money import exact
-from admob_pipeline.common.terminal import say, table
+from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
 from admob_pipeline.google_ads import GoogleAds
 from admob_pipeline.load.origin import has_account_rows
@@ -94,7 +94,7 @@ def compare(warehouse: Warehouse, sandbox: Sandbox, first_day: date) -> None:
         counts = (f"{row['total']:,}", f"{len(amounts):,}")
         money = (f"{exact(stored_micros):,}", f"{exact(expected_micros):,}")
         rows.append((name, *counts, *money, "same" if is_same else "DIFFERS"))
-    print("", *table(("Table", "Rows", "Sandbox", "Revenue, USD", "Sandbox", ""), rows), "", sep="\n")
+    print("", *table(["Table"], ("Rows", "Sandbox", "Revenue, USD", "Sandbox", ""), rows), "", sep="\n")
     if wrong := [name for name, *_, verdict in rows if verdict != "same"]:
         raise AdmobError(f"These tables differ from the sandbox: {', '.join(wrong)}. Please report this as a bug.")
 

@@ -10,11 +10,12 @@ from typing import Annotated
 import msgspec
 import typer
 
+from admob_pipeline.cli.display import table
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption, DropOption
 from admob_pipeline.common.money import exact
-from admob_pipeline.common.terminal import say, table
+from admob_pipeline.common.terminal import say
 from admob_pipeline.monitor import Health, check_health
-from admob_pipeline.monitor.facts import Anomaly, Reconciliation, Run, Unattributed
+from admob_pipeline.monitor.facts import RECENT_DAYS, Anomaly, Reconciliation, Run, Unattributed
 from admob_pipeline.monitor.rules import FAILURE_ALERTS
 from admob_pipeline.warehouse import Warehouse
 
@@ -108,17 +109,17 @@ def _reconciliation(found: Reconciliation) -> Iterator[str]:
         (each.date_day, each.publisher_id, each.detail_earnings, each.total_earnings, each.currency_code)
         for each in found.mismatches[:MISMATCHES_SHOWN]
     ]
-    yield from table(("Day", "Account", "Detail", "Total", "Currency"), rows)
+    yield from table(("Day", "Account"), ("Detail", "Total", "Currency"), rows)
 
 
 def _anomalies(anomalies: list[Anomaly]) -> Iterator[str]:
-    yield "Latest anomalies:" if anomalies else "Anomalies: none."
+    yield f"Anomalies in the last {RECENT_DAYS} days:{'' if anomalies else ' none.'}"
     rows = []
     for each in anomalies:
         observed, expected = _with_unit(each.observed, each), _with_unit(each.expected, each)
         app = each.app_label or each.app_name or each.app_id
         rows.append((each.date_day, each.publisher_id, app, observed, expected))
-    yield from table(("Day", "Account", "App", "Observed", "Expected"), rows)
+    yield from table(("Day", "Account", "App"), ("Observed", "Expected"), rows)
 
 
 def _with_unit(value: Decimal, anomaly: Anomaly) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from admob_pipeline.cli.display import show_progress
 from admob_pipeline.cli.options import (
     DEFAULT_CONFIG,
     DEFAULT_DESTINATION,
@@ -14,7 +15,6 @@ from admob_pipeline.cli.options import (
     DropOption,
     WebhookOption,
 )
-from admob_pipeline.cli.progress import show_progress
 from admob_pipeline.common.config import load_config
 from admob_pipeline.common.errors import AdmobError, RefusedError
 from admob_pipeline.common.files import expand_home

@@ -1,9 +1,8 @@
-"""Prints lines, tables and warnings, in which text from outside is safe to show."""
+"""Prints lines and warnings, in which text from outside is safe to show."""
 
 import logging
 import sys
 import unicodedata
-from collections.abc import Sequence
 
 from source_admob.config import mask
 
@@ -44,16 +43,3 @@ def show_config_warnings() -> None:
     """Each once, however often the config is read."""
     for name in ("source_admob.config", "admob_pipeline.common.config"):
         logging.getLogger(name).handlers = [_WarnOnce()]
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
-    """Indented lines in columns, with figures to the right. There are none without rows."""
-    if not rows:
-        return []
-    columns = []
-    for values in zip(headings, *rows, strict=True):
-        cells = ["-" if value is None else printable(str(value)) for value in values]
-        width = max(map(len, cells))
-        holds_figures = cells[-1][:1].isdigit()
-        columns.append([cell.rjust(width) if holds_figures else cell.ljust(width) for cell in cells])
-    return [f"  {'  '.join(line)}".rstrip() for line in zip(*columns, strict=True)]

@@ -11,6 +11,7 @@ from admob_pipeline.common.errors import Failure
 
 KILLED = "The process ended before the sync did: it was killed, or lost the warehouse."
 RECENT_RUNS = 10
+RECENT_DAYS = 35  # Older anomalies, and older days that are mostly unattributed, are no longer news.
 # The fields of a run that its table holds as JSON.
 JSON_COLUMNS = ("summary", "options", "failures")
 # Google Ads is judged as one stream, of one account that has no id.
@@ -94,9 +95,9 @@ class Reconciliation(Struct):
 
 
 class Unattributed(Struct):
-    """Earnings that are in AdMob's daily totals and in none of its rows, over one account's stored days of a stream.
+    """AdMob's daily totals less its rows, over one account's stored days of a stream. It can be negative.
 
-    The stream's sums include them. Streams describe the same money, so never add one's amount to another's.
+    The stream's sums include it. Streams describe the same money, so never add one's amount to another's.
     """
 
     stream: str
@@ -106,6 +107,14 @@ class Unattributed(Struct):
     days: int
     first_day: date
     last_day: date
+
+
+class UnattributedDay(Struct):
+    """A settled day of which more than half of AdMob's total is in none of its rows."""
+
+    date_day: date
+    publisher_id: str
+    stream: str
 
 
 class Anomaly(Struct):
@@ -133,6 +142,7 @@ class Facts(Struct):
     marts_checked_at: datetime | None = None
     reconciliation: Reconciliation | None = None
     unattributed: list[Unattributed] = []
+    mostly_unattributed: list[UnattributedDay] = []
     anomalies: list[Anomaly] = []
     rejected_rows: int | None = None
     findings: list[Finding] = []

@@ -1,7 +1,7 @@
 """Reads the facts from the warehouse. Any table may be missing, or be as an earlier release left it."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -12,6 +12,7 @@ from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     JSON_COLUMNS,
     NO_ACCOUNT,
+    RECENT_DAYS,
     RECENT_RUNS,
     Anomaly,
     Facts,
@@ -20,6 +21,7 @@ from admob_pipeline.monitor.facts import (
     Reconciliation,
     Run,
     Unattributed,
+    UnattributedDay,
 )
 from admob_pipeline.warehouse import (
     GOOGLE_ADS_SCHEMA,
@@ -32,7 +34,7 @@ from admob_pipeline.warehouse import (
     quote,
 )
 
-RECENT_ANOMALIES = 10
+MOST_ANOMALIES = 10
 # The marts that the commands read, and that every release has built.
 MAIN_MARTS = (
     "admob__days",
@@ -68,6 +70,8 @@ class Schema:
 
 def read_facts(warehouse: Warehouse, drop_percent: float | None = None) -> Facts:
     """Without `drop_percent`, revenue is judged as the last sync was told to judge it."""
+    now = datetime.now(UTC)
+    first_recent_day = now.date() - timedelta(RECENT_DAYS)
     with warehouse.connect(read_only=True) as session:
         raw, marts = Schema(session, RAW_SCHEMA), Schema(session, MARTS_SCHEMA)
         facts = Facts(
@@ -77,13 +81,14 @@ def read_facts(warehouse: Warehouse, drop_percent: float | None = None) -> Facts
             marts_checked_at=marts.value("max(checked_at)", "admob__days"),
             reconciliation=_reconciliation(marts),
             unattributed=_unattributed(marts),
-            anomalies=_anomalies(marts),
+            mostly_unattributed=_mostly_unattributed(marts, first_recent_day),
+            anomalies=_anomalies(marts, first_recent_day),
             rejected_rows=marts.value("count(*)", "admob__rejected_rows"),
         )
         if not facts.missing_marts:
             last_choice = facts.runs[0].options.drop_percent if facts.runs else None
             percent = drop_percent or last_choice or DEFAULT_DROP_PERCENT
-            facts.findings = revenue_alerts(session, datetime.now(UTC), percent)
+            facts.findings = revenue_alerts(session, now, percent)
             _label_apps(facts.anomalies, session)
     return facts
 
@@ -156,17 +161,30 @@ def _unattributed(marts: Schema) -> list[Unattributed]:
         " cast(sum(unattributed_micros) as bigint) as unattributed_micros,"
         " count(*) as days, min(date_day) as first_day, max(date_day) as last_day",
         "admob__days",
-        "where unattributed_micros > 0 group by 1, 2, 3 order by 1, 2, 3",
+        "where unattributed_micros <> 0 group by 1, 2, 3 order by 1, 2, 3",
     )
     return [Unattributed(**row) for row in rows]
 
 
-def _anomalies(marts: Schema) -> list[Anomaly]:
+def _mostly_unattributed(marts: Schema, since: date) -> list[UnattributedDay]:
+    if not marts.has_column("admob__days", "unattributed_micros"):
+        return []
+    rows = marts.select(
+        "date_day, publisher_id, stream_name as stream",
+        "admob__days",
+        f"where stream_name in ('mediation_reports', 'daily_totals') and is_settled and date_day >= date '{since}'"
+        " and 2 * unattributed_micros > abs(estimated_earnings_micros) order by 1 desc, 2, 3",
+    )
+    return [UnattributedDay(**row) for row in rows]
+
+
+def _anomalies(marts: Schema, since: date) -> list[Anomaly]:
     rows = marts.select(
         "date_day, publisher_id, app_id, app_name, currency_code, measure,"
         " cast(observed as decimal(38, 6)) as observed, cast(expected as decimal(38, 6)) as expected",
         "admob__anomalies",
-        f"order by date_day desc, publisher_id, app_id, measure limit {RECENT_ANOMALIES}",
+        f"where date_day >= date '{since}'"
+        f" order by date_day desc, publisher_id, app_id, measure limit {MOST_ANOMALIES}",
     )
     return [Anomaly(**row) for row in rows]
 

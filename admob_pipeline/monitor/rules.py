@@ -6,11 +6,12 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from admob_pipeline.common.errors import NO_RETRY, Failure, merged
+from admob_pipeline.common.errors import GOOGLE_ADS_STEP, MARTS_STEP, NO_RETRY, Failure, merged
 from admob_pipeline.common.version import VERSION
 from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     NO_ACCOUNT,
+    RECENT_DAYS,
     RECENT_RUNS,
     Anomaly,
     Facts,
@@ -18,6 +19,7 @@ from admob_pipeline.monitor.facts import (
     Reconciliation,
     Run,
     Unattributed,
+    UnattributedDay,
 )
 from admob_pipeline.monitor.freshness import attempts_at, is_retired, judge
 
@@ -39,7 +41,7 @@ class Alert(Struct, omit_defaults=True):
 
 
 class Health(Struct):
-    """The shape of `admob status --json`. `failures` has each cause that no later sync has mended."""
+    """The shape of `admob status --json`. `failures` has each cause that no later sync has got past."""
 
     healthy: bool
     version: str
@@ -64,7 +66,7 @@ def assess(facts: Facts, now: datetime) -> Health:
     freshness.sort(key=lambda row: (row.publisher_id, row.stream))
     attempts = {stream: attempts_at(stream, ended) for stream in facts.stored}
     attempts = {stream: runs for stream, runs in attempts.items() if not is_retired(stream, runs)}
-    failures = merged(_unmended(ended, attempts))
+    failures = merged(_standing_failures(ended, attempts))
     failure_alerts = list(_failing(failures, [ended, *attempts.values()]))
     alerts = [
         *_old_data(facts.runs, freshness, now, max_age),
@@ -74,6 +76,7 @@ def assess(facts: Facts, now: datetime) -> Health:
         *(failure_alerts or _request_errors(facts.runs[:RECENT_RUNS])),
         *_slow_sync(facts.runs, now),
         *_mismatches(facts.reconciliation),
+        *_mostly_unattributed(facts.mostly_unattributed),
         *(Alert(finding.code, finding.message, finding.key, finding.is_urgent) for finding in facts.findings),
     ]
     return Health(
@@ -117,7 +120,7 @@ def _old_data(runs: list[Run], freshness: list[Freshness], now: datetime, max_ag
 
 def _missing_marts(missing: list[str], failures: list[Failure]) -> Iterator[Alert]:
     """Only after a build has failed: a warehouse that is loaded with --no-transform needs no marts."""
-    if missing and any(failure.step == "marts" for failure in failures):
+    if missing and any(failure.step == MARTS_STEP for failure in failures):
         yield Alert("marts_missing", f"The marts are missing, since their build failed: {', '.join(missing)}.")
 
 
@@ -133,7 +136,7 @@ def _old_marts(facts: Facts, now: datetime, max_age: timedelta) -> Iterator[Aler
         )
 
 
-def _unmended(ended: list[Run], attempts: dict[str, list[Run]]) -> Iterator[Failure]:
+def _standing_failures(ended: list[Run], attempts: dict[str, list[Run]]) -> Iterator[Failure]:
     """The last run's failures, and each stream's from its own last attempt, which may have been an earlier run."""
     if ended:
         yield from ended[0].failures
@@ -143,9 +146,9 @@ def _unmended(ended: list[Run], attempts: dict[str, list[Run]]) -> Iterator[Fail
 
 
 def _touches(failure: Failure, stream: str) -> bool:
-    if failure.step == "marts":
+    if failure.step == MARTS_STEP:
         return False
-    if failure.step == "Google Ads":
+    if failure.step == GOOGLE_ADS_STEP:
         return stream == GOOGLE_ADS
     return not failure.streams or stream in failure.streams
 
@@ -194,4 +197,17 @@ def _mismatches(reconciliation: Reconciliation | None) -> Iterator[Alert]:
             "revenue_mismatch",
             f"Detail disagrees with AdMob's daily totals on {count} of {reconciliation.settled_days} settled days,"
             f" most recently {latest.date_day} in {latest.publisher_id}. See admob__reconciliation.",
+        )
+
+
+def _mostly_unattributed(days: list[UnattributedDay]) -> Iterator[Alert]:
+    """It stands for weeks, so it has a key, and is posted again only for a later day."""
+    if days:
+        count, latest = len({(day.publisher_id, day.date_day) for day in days}), days[0]
+        yield Alert(
+            "revenue_mismatch",
+            f"Over half of AdMob's total is in none of its rows on {count} settled day(s) of the last {RECENT_DAYS},"
+            f" most recently {latest.date_day} in {latest.stream} of {latest.publisher_id}. Sums include that money,"
+            " but breakdowns can't place it. Compare those days with AdMob's console, and see admob__days.",
+            key=f"revenue_mismatch/{latest.publisher_id}/{latest.date_day}",
         )

@@ -13,8 +13,9 @@ from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
 from admob_pipeline.marts.days import last_finished_day
 from admob_pipeline.marts.reader import require_marts
-from admob_pipeline.monitor.posts import posted_keys, remember_posted
-from admob_pipeline.monitor.webhook import post_alerts, post_digest
+from admob_pipeline.monitor import check_health
+from admob_pipeline.monitor.posts import post_new_alerts, posted_keys, remember_posted
+from admob_pipeline.monitor.webhook import post_digest
 from admob_pipeline.warehouse import Warehouse
 
 
@@ -30,7 +31,7 @@ class AfterSync:
     def run(self) -> None:
         if self.webhook_url:
             with _warning_on_failure("alerts were not posted"):
-                post_alerts(self.webhook_url, self.warehouse)
+                post_new_alerts(self.webhook_url, self.warehouse, check_health(self.warehouse).alerts)
         if self.webhook_url and self.posts_digest:
             with _warning_on_failure("the digest was not posted"):
                 _post_new_digest(self.webhook_url, self.warehouse)

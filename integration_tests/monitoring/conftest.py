@@ -2,9 +2,10 @@ import pytest
 
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.monitoring.history import TABLES, succeed
+from integration_tests.pipeline.running import DATABASES
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+@pytest.fixture(params=DATABASES)
 def destination(request, tmp_path):
     return str(tmp_path / "admob.duckdb") if request.param == "duckdb" else request.getfixturevalue("postgres_url")
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from pathlib import Path
 from unittest.mock import Mock
@@ -15,7 +15,9 @@ from admob_pipeline import AdmobError
 from admob_pipeline.answers.alerts import Finding
 from admob_pipeline.common.errors import Failure, SyncFailedError
 from admob_pipeline.monitor import check_health
+from admob_pipeline.monitor.runs import recorded_run
 from admob_pipeline.warehouse import Warehouse
+from fixed_clock import at
 from integration_tests.monitoring.history import (
     BUSY,
     DORMANT,
@@ -176,16 +178,11 @@ def test_ctrl_c_while_the_libraries_load_ends_the_command_quietly(monkeypatch):
     assert (done.returncode, done.stderr) == (130, "")
 
 
-def test_a_sync_still_going_after_two_hours_alerts(warehouse, destination, monkeypatch):
-    class ThreeHoursOn(datetime):
-        @classmethod
-        def now(cls, tz):
-            return datetime.now(tz) + timedelta(hours=3)
-
-    with endless_sync(destination):
+def test_a_sync_still_going_after_two_hours_alerts(warehouse):
+    with warehouse.lock() as locked, recorded_run(locked):
         assert alerts(warehouse) == []
-        monkeypatch.setattr("admob_pipeline.monitor.check.datetime", ThreeHoursOn)
-        [alert] = check_health(warehouse).alerts
+        with at(datetime.now(UTC) + timedelta(hours=3)):
+            [alert] = check_health(warehouse).alerts
 
     assert (alert.code, alert.message) == ("slow_sync", "A sync has been running for 3.0 hours; the limit is 2.")
 
@@ -193,7 +190,7 @@ def test_a_sync_still_going_after_two_hours_alerts(warehouse, destination, monke
 def test_names_and_errors_print_as_text(warehouse, destination):
     name = '[bold red]Tom\'s "Quest"[/] [/x] :smile: \\ <b>'
     warehouse.execute(
-        "insert into admob_marts.admob__anomalies values ('2026-03-03', 'pub-1', 'a', %s, 'USD', 'revenue', 1.5, 1200)",
+        "insert into admob_marts.admob__anomalies values ('2027-06-03', 'pub-1', 'a', %s, 'USD', 'revenue', 1.5, 1200)",
         f"{name}\x1b[2J\n\u202e",
     )
     fail(warehouse, AdmobError(f"{name}\x1b]0;title\x07"))
@@ -250,21 +247,63 @@ def test_status_and_each_run_name_the_version_and_a_run_that_recorded_none_still
     assert (health["version"], [run["version"] for run in health["runs"]]) == (installed, [installed, None])
 
 
-def test_unattributed_earnings_are_given_for_each_stream_and_currency(warehouse, destination):
+def store_days(warehouse, *days):
+    """Each is a stream, an account, a date, a currency, unattributed micros, and whether it is settled."""
     warehouse.execute(
         """
         create table admob_marts.admob__days (
             stream_name text, publisher_id text, date_day date, currency_code text, unattributed_micros bigint,
-            checked_at timestamptz
-        );
-        insert into admob_marts.admob__days values
-            ('mediation_reports', 'pub-1', '2026-03-01', 'USD', 0, now()),
-            ('mediation_reports', 'pub-1', '2026-03-02', 'USD', 1000000001, now()),
-            ('mediation_reports', 'pub-1', '2026-03-03', 'USD', 500000, now()),
-            ('mediation_reports', 'pub-2', '2026-03-02', 'USD', 2000000, now()),
-            ('mediation_reports', 'pub-3', '2026-03-02', 'JPY', 300000000, now()),
-            ('network_reports', 'pub-1', '2026-03-02', 'USD', 70000, now())
+            is_settled boolean, estimated_earnings_micros bigint default 4000000000, checked_at timestamptz
+        )
         """
+    )
+    columns = "stream_name, publisher_id, date_day, currency_code, unattributed_micros, is_settled, checked_at"
+    insert = f"insert into admob_marts.admob__days ({columns}) values (%s, %s, %s, %s, %s, %s, now())"
+    for day in days:
+        warehouse.execute(
+            f"insert into admob_marts.admob__days ({columns}) values (%s, %s, %s, %s, %s, %s, now())", *day
+        )
+
+
+def test_a_recent_settled_day_that_is_over_half_unattributed_alerts(warehouse, destination):
+    half = 2_000_000_000
+    store_days(
+        warehouse,
+        ("mediation_reports", "pub-1", "2027-06-14", "USD", 2 * half, False),
+        ("network_reports", "pub-1", "2027-06-10", "USD", 2 * half, True),
+        ("mediation_reports", "pub-1", "2027-06-09", "USD", half, True),
+        ("mediation_reports", "pub-1", "2027-06-08", "USD", -half // 2, True),
+        ("mediation_reports", "pub-1", "2027-05-10", "USD", 2 * half, True),
+        ("mediation_reports", "pub-1", "2027-05-11", "USD", half + 1, True),
+        ("mediation_reports", "pub-2", "2027-06-01", "USD", half + 1, True),
+        ("daily_totals", "pub-2", "2027-06-01", "USD", half + 1, True),
+    )
+
+    [alert] = status_json(destination)["alerts"]
+
+    assert (alert["code"], alert["key"]) == ("revenue_mismatch", "revenue_mismatch/pub-2/2027-06-01")
+    assert "on 2 settled day(s) of the last 35, most recently 2027-06-01 in daily_totals of pub-2" in alert["message"]
+
+
+def test_only_recent_anomalies_are_shown(warehouse, destination):
+    anomaly = "insert into admob_marts.admob__anomalies values (%s, 'pub-1', 'a', 'Game', 'USD', 'revenue', 1, 9)"
+    warehouse.execute(anomaly, "2026-06-12")
+    assert "Anomalies in the last 35 days: none." in admob("status", "--destination", destination).stdout
+
+    warehouse.execute(anomaly, "2027-06-12")
+
+    assert [each["date_day"] for each in status_json(destination)["anomalies"]] == ["2027-06-12"]
+
+
+def test_unattributed_earnings_are_given_for_each_stream_and_currency_with_their_sign(warehouse, destination):
+    store_days(
+        warehouse,
+        ("mediation_reports", "pub-1", "2026-03-01", "USD", 0, True),
+        ("mediation_reports", "pub-1", "2026-03-02", "USD", 1_001_000_001, True),
+        ("mediation_reports", "pub-1", "2026-03-03", "USD", -500_000, True),
+        ("mediation_reports", "pub-2", "2026-03-02", "USD", 2_000_000, True),
+        ("mediation_reports", "pub-3", "2026-03-02", "JPY", 300_000_000, True),
+        ("network_reports", "pub-1", "2026-03-02", "USD", -70_000, True),
     )
 
     health, text = status_json(destination), admob("status", "--destination", destination).stdout
@@ -281,7 +320,7 @@ def test_unattributed_earnings_are_given_for_each_stream_and_currency(warehouse,
     assert re.findall(r"Unattributed in (.*?), on", text) == [
         "mediation_reports: 300 JPY",
         "mediation_reports: 1,002.500001 USD",
-        "network_reports: 0.07 USD",
+        "network_reports: -0.07 USD",
     ]
     assert codes(health) == []
 

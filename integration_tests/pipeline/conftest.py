@@ -3,6 +3,8 @@ import pytest
 from integration_tests.pipeline.running import User
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+@pytest.fixture
 def user(request, tmp_path):
-    return User(tmp_path, "admob.duckdb" if request.param == "duckdb" else request.getfixturevalue("postgres_url"))
+    if getattr(request, "param", "duckdb") == "postgres":
+        return User(tmp_path, request.getfixturevalue("postgres_url"))
+    return User(tmp_path)

@@ -14,6 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 import psutil
+import pytest
 
 from admob_pipeline.__main__ import main
 from admob_pipeline.load import protocol
@@ -23,6 +24,10 @@ from admob_sandbox import Sandbox
 from integration_tests.services import command
 
 CATALOGS = {}
+DATABASES = ["duckdb", pytest.param("postgres", marks=pytest.mark.full)]
+# For a test whose `user` would otherwise have DuckDB alone. What the connector decides is the same on both.
+on_both_databases = pytest.mark.parametrize("user", DATABASES, indirect=True)
+on_postgres = pytest.mark.parametrize("user", ["postgres"], indirect=True)
 
 
 def admob(*arguments, env=None):
