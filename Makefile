@@ -44,6 +44,7 @@ simulate: .envs/dev/.ready
 lint: .envs/dev/.ready
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
+	$(DEV)/lint-imports --no-cache
 	$(DEV)/mypy
 	$(DEV)/mypy deploy/serve_dashboard.py
 	$(BIOME) ci --error-on-warnings

@@ -1,6 +1,10 @@
-"""Times every `admob` command as a process: on the demo, at 50,000 rows a day, and on 50 accounts of 7 years."""
+"""Times every `admob` command as a process, beside the last release.
+
+The sizes are the demo, 50,000 rows a day, and 50 accounts of 7 years. `--quick` takes the demo alone.
+"""
 
 import argparse
+import compileall
 import json
 import os
 import re
@@ -8,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -20,9 +24,12 @@ from admob_pipeline.__main__ import COMMANDS
 from admob_pipeline.cli.demo import ACCOUNT as DEMO_ACCOUNT
 from admob_sandbox import Sandbox
 from benchmarks import many_accounts
-from benchmarks.harness import count_records, last_whole_days, measure, print_header, print_row, studio
+from benchmarks.harness import Measurement, last_whole_days, measure, print_header, print_row, studio
+from benchmarks.release import ROOT, release_environment
 
-ADMOB = Path(sys.executable).with_name("admob")
+ADMOB = (sys.executable, "-P", "-m", "admob_pipeline")
+OLD, NEW = "0.3.0", "now"
+SLOWEST = 1.2  # Times the old release's CPU.
 SIZES = ("demo", "large", "many")
 EXPORTED_DAYS = 5
 MCP_MESSAGES = [
@@ -42,34 +49,44 @@ MCP_MESSAGES = [
 
 @dataclass
 class Timer:
-    """Runs commands in a folder, which has their warehouse and their config, and prints a row for each."""
+    """Runs each command in both releases, and prints a row. Each release has a folder with its warehouse and config."""
 
     title: str
     folder: Path
-    timed: set[str]
+    cpu_ratios: dict[str, float] = field(default_factory=dict)
+    """By command."""
 
-    def __call__(
-        self, command: str, read: Callable[[IO[bytes]], int] = count_records, note: str = "", **options: Any
-    ) -> None:
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("ADMOB_")}
-        run = measure([ADMOB, *command.split()], read, cwd=self.folder, env=environment, **options)
-        figures = f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}", f"{run.peak_mb:,.0f}"
-        print_row(self.title, f"`{command}` {note}".strip(), *figures)
-        self.timed.add(command.split()[0])
+    def __call__(self, command: str, note: str = "", run: Callable[..., Measurement] = measure, **options: Any) -> None:
+        old, new = (run([*ADMOB, *command.split()], **self.setting(release), **options) for release in (OLD, NEW))
+        name, ratio = f"`{command}` {note}".strip(), new.cpu_seconds / old.cpu_seconds
+        figures = f"{new.seconds:.1f}", f"{new.cpu_seconds:.2f}", f"{new.peak_mb:,.0f}"
+        print_row(self.title, name, *figures, f"{old.cpu_seconds:.2f}", f"{ratio:.0%}")
+        self.cpu_ratios[name] = ratio
+
+    def setting(self, release: str) -> dict[str, Any]:
+        variables = release_environment(OLD) if release == OLD else os.environ
+        environment = {name: value for name, value in variables.items() if not name.startswith("ADMOB_")}
+        return {"cwd": self.folder / release, "env": environment}
+
+    def save(self, name: str, text: str) -> None:
+        for release in (OLD, NEW):
+            path = self.folder / release / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
 
     def save_config(self, config: dict[str, Any]) -> None:
-        path = self.folder / "secrets" / "config.json"
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(config))
+        self.save("secrets/config.json", json.dumps(config))
 
 
 def time_the_demo(time: Timer) -> None:
     """Also the commands that do the same at every size."""
+    for release in (OLD, NEW):
+        (time.folder / release).mkdir()
     time("--help")
     time("demo --directory .")
     time("sandbox", read=lambda stdout: len(stdout.readline()), note="until it serves", is_server=True)
     with Sandbox([DEMO_ACCOUNT]) as sandbox:
-        (time.folder / "client.json").write_text(json.dumps(sandbox.client_file()))
+        time.save("client.json", json.dumps(sandbox.client_file()))
         time("login client.json --no-browser --config login.json", read=give_consent, stdin=subprocess.DEVNULL)
         time.save_config(sandbox.config())
         time_a_days_work(time, sandbox)
@@ -86,27 +103,35 @@ def time_many_accounts(time: Timer, accounts: int, days: int) -> None:
     with many_accounts.many_accounts(accounts, days) as sandbox:
         time.save_config(many_accounts.whole_history(sandbox))
         time("sync", note="first")
-        time_a_days_work(time, sandbox, has_alerts=True)
+        time_a_days_work(time, sandbox)
 
 
-def time_a_days_work(time: Timer, sandbox: Sandbox, *, has_alerts: bool = False) -> None:
+def time_a_days_work(time: Timer, sandbox: Sandbox) -> None:
     """A routine sync, after each account's last two days have changed, and then every command that answers."""
     for account in sandbox.accounts:
         for days_ago in (1, 2):
             sandbox.restate(sandbox.today() - timedelta(days_ago), account.publisher_id, scale=1.01)
     time("sync", note="routine")
-    time("status", exit_code=1 if has_alerts else 0)
+    time("status", run=measure_status)
     time("dashboard")
     time("explain")
     time("explain --last 7")
     time("digest")
     time("waterfall")
     time(f"close {sandbox.today() - timedelta(7):%Y-%m}")
-    write_export(sandbox, time.folder / "export.csv")
+    time.save("export.csv", export(sandbox))
     time(f"verify export.csv --account {sandbox.accounts[0].publisher_id}")
     time("report --by app,country --last 7")
     time("doctor")
-    time_mcp(time)
+    time("mcp", "with one call of digest", run=measure_mcp)
+
+
+def measure_status(command: list[str], **options: Any) -> Measurement:
+    """Its exit code says whether the made-up figures raise an alert today, so either will do."""
+    first = subprocess.run(command, capture_output=True, **options)
+    if first.stderr:
+        raise SystemExit(first.stderr.decode())
+    return measure(command, exit_code=first.returncode, **options)
 
 
 def give_consent(stdout: IO[bytes]) -> int:
@@ -117,15 +142,15 @@ def give_consent(stdout: IO[bytes]) -> int:
     return 0
 
 
-def write_export(sandbox: Sandbox, path: Path) -> None:
+def export(sandbox: Sandbox) -> str:
     """The first account's earnings by date, as AdMob's console exports them."""
     last_day = sandbox.today() - timedelta(1)
     earnings = sandbox.totals(start=last_day - timedelta(EXPORTED_DAYS - 1), end=last_day)
     rows = [f"{day},{Decimal(micros).scaleb(-6):.2f}" for (day,), micros in earnings.items()]
-    path.write_text("\n".join(["Date,Estimated earnings (USD)", *rows]))
+    return "\n".join(["Date,Estimated earnings (USD)", *rows])
 
 
-def time_mcp(time: Timer) -> None:
+def measure_mcp(command: list[str], **options: Any) -> Measurement:
     """The server ends when its input does, so that stays open until the answer has come."""
     their_end, our_end = os.pipe()
     with os.fdopen(their_end) as stdin, os.fdopen(our_end, "w") as questions:
@@ -140,33 +165,40 @@ def time_mcp(time: Timer) -> None:
             questions.close()
             return 0
 
-        time("mcp", read=ask, note="with one call of digest", stdin=stdin)
+        return measure(command, ask, stdin=stdin, **options)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=SIZES)
+    parser.add_argument("--quick", action="store_const", dest="only", const="demo", help="the same as --only demo")
     parser.add_argument("--rows-per-day", type=int, default=50_000, help="of the large account")
     parser.add_argument("--days", type=int, default=40, help="of the large account")
     parser.add_argument("--replies", type=Path, help="a folder that keeps the large account's rendered replies")
     parser.add_argument("--accounts", type=int, default=many_accounts.ACCOUNTS, help="of the many")
     parser.add_argument("--history-days", type=int, default=many_accounts.DAYS, help="of the many")
     options = parser.parse_args()
-    timed: set[str] = set()
-    print_header("Data", "Command", "Seconds", "CPU, s", "Peak MB")
+    for folder in (ROOT, Path(release_environment(OLD)["PYTHONPATH"])):  # Or a command's first run would compile.
+        for package in ("admob_pipeline", "admob_sandbox", "source_admob"):
+            compileall.compile_dir(folder / package, quiet=1)
+    print_header("Data", "Command", "Seconds", "CPU, s", "Peak MB", f"{OLD}'s CPU, s", f"Of {OLD}'s CPU")
+    slower = []
     for size in [options.only] if options.only else SIZES:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             if size == "demo":
-                time_the_demo(Timer("The demo", folder, timed))
+                timer = Timer("The demo", folder)
+                time_the_demo(timer)
+                if missing := COMMANDS.keys() - {name.split()[0].strip("`") for name in timer.cpu_ratios}:
+                    raise SystemExit(f"These commands were not timed: {', '.join(sorted(missing))}.")
             elif size == "large":
-                timer = Timer(f"{options.rows_per_day:,} rows a day", folder, timed)
+                timer = Timer(f"{options.rows_per_day:,} rows a day", folder)
                 time_a_large_account(timer, options.rows_per_day, options.days, options.replies or folder)
             else:
-                timer = Timer(f"{options.accounts} accounts, {options.history_days:,} days", folder, timed)
+                timer = Timer(f"{options.accounts} accounts, {options.history_days:,} days", folder)
                 time_many_accounts(timer, options.accounts, options.history_days)
-    if options.only in (None, "demo") and (missing := COMMANDS.keys() - timed):
-        raise SystemExit(f"These commands were not timed: {', '.join(sorted(missing))}.")
+        slower += [f"{name} ({timer.title})" for name, ratio in timer.cpu_ratios.items() if ratio > SLOWEST]
+    print(f"\nOver {SLOWEST - 1:.0%} slower than {OLD}: {', '.join(slower) or 'no command'}.")
 
 
 if __name__ == "__main__":

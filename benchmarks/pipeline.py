@@ -6,19 +6,22 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 from typing import IO
+from urllib.parse import urlsplit
+
+import psycopg2
 
 from admob_pipeline.warehouse import Warehouse
 from benchmarks.harness import Measurement, last_whole_days, measure, print_header, print_row, studio
 from benchmarks.release import released_admob
-from integration_tests.services import postgres_server
 
 OLD, NEW = "0.2.0", "This one"
-DATABASES = ("DuckDB", "Postgres")
 CHANGED_DAYS = 2
 
 
@@ -74,11 +77,26 @@ def compare(name: str, config: Path, destinations: dict[str, dict[str, str]], ex
             print_row(name, database, release, *figures, f"{share:.0%}")
 
 
+@contextmanager
+def new_database(server_url: str) -> Iterator[str]:
+    """Gives its URL, and drops it afterwards."""
+    name = f"admob_benchmark_{uuid.uuid4().hex}"
+    with closing(psycopg2.connect(server_url)) as connection:
+        connection.autocommit = True
+        connection.cursor().execute(f"create database {name}")
+        try:
+            yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
+        finally:
+            connection.cursor().execute(f"drop database {name}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=40)
     parser.add_argument("--rows-per-day", type=int, default=50_000, help="of mediation_reports")
-    parser.add_argument("--database", choices=DATABASES, help="only this one")
+    parser.add_argument(
+        "--postgres", metavar="URL", help="also on this server, in two databases of its own"
+    )
     parser.add_argument("--replies", type=Path, help="a folder that keeps rendered replies between runs")
     options = parser.parse_args()
     with ExitStack() as stack:
@@ -91,14 +109,14 @@ def main() -> None:
         def new_warehouse(database: str, release: str) -> str:
             if database == "DuckDB":
                 return str(folder / f"{release}.duckdb")
-            return f"{stack.enter_context(postgres_server(fsync=True))}/postgres"
+            return stack.enter_context(new_database(options.postgres))
 
         def revenue() -> int:
             return sum(sandbox.totals(start=first_day, end=last_day).values())
 
         destinations = {
             database: {release: new_warehouse(database, release) for release in (OLD, NEW)}
-            for database in ([options.database] if options.database else DATABASES)
+            for database in (["DuckDB", "Postgres"] if options.postgres else ["DuckDB"])
         }
         times = ("Load, s", "Marts, s", "All, s", "CPU, s")
         print_header("Sync", "Database", "Release", "Rows loaded", *times, "Peak MB", f"Of {OLD}'s time")

@@ -70,7 +70,7 @@ def on_the_tests_clock():
 
 
 @contextmanager
-def postgres_server(*, fsync=False):
+def postgres_server():
     """A new server on a free loopback port. Gives its URL, without a database."""
     initdb, pg_ctl = postgres_program("initdb"), postgres_program("pg_ctl")
     user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root.
@@ -86,7 +86,7 @@ def postgres_server(*, fsync=False):
             subprocess.run(command, user=user, cwd=folder, env=env, check=True, capture_output=True)
 
         run(initdb, "--username=admob", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
-        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync={fsync}"
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -c fsync=off"
         run(pg_ctl, "start", "-l", f"{folder}/log", "-o", options, env=environment)
         try:
             yield f"postgresql://admob:postgres-test-password@127.0.0.1:{port}"

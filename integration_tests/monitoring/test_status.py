@@ -260,9 +260,7 @@ def store_days(warehouse, *days):
     columns = "stream_name, publisher_id, date_day, currency_code, unattributed_micros, is_settled, checked_at"
     insert = f"insert into admob_marts.admob__days ({columns}) values (%s, %s, %s, %s, %s, %s, now())"
     for day in days:
-        warehouse.execute(
-            f"insert into admob_marts.admob__days ({columns}) values (%s, %s, %s, %s, %s, %s, now())", *day
-        )
+        warehouse.execute(insert, *day)
 
 
 def test_a_recent_settled_day_that_is_over_half_unattributed_alerts(warehouse, destination):

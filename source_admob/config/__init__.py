@@ -1,4 +1,7 @@
-"""Reads, cleans and masks a config, for all three commands. It imports no CDK."""
+"""Reads, cleans and masks a config, for all three commands. It imports no CDK.
+
+This and `source_admob.probe` are the only modules of the connector that the pipeline may import.
+"""
 
 from source_admob.config.cleaning import clean, is_loopback
 from source_admob.config.custom_reports import check_report

@@ -1,6 +1,8 @@
 """Has an earlier release write the warehouses in its folder here, on DuckDB and Postgres.
 
-python -m integration_tests.pipeline.old_warehouses.record 0.2.0 [finished killed killed_refresh]
+Install that release in an environment of its own, and with its `admob` first on the PATH, run:
+
+    .envs/dev/bin/python -m integration_tests.pipeline.old_warehouses.record 0.3.0 [finished killed killed_refresh]
 """
 
 import json
@@ -15,7 +17,6 @@ from pathlib import Path
 
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Fault, Sandbox
-from benchmarks.release import released_admob
 from integration_tests.services import postgres_program, postgres_server
 
 FOLDER = Path(__file__).parent
@@ -23,8 +24,10 @@ FIRST, LAST = date(2025, 2, 24), date(2025, 3, 7)
 REPORT = {"name": "by_place", "report_type": "mediation", "dimensions": ["APP"], "metrics": ["ESTIMATED_EARNINGS"]}
 SETTINGS = {"start_date": str(FIRST), "end_date": str(LAST), "lookback_days": 2, "custom_reports": [REPORT]}
 REDEFINED = SETTINGS | {"custom_reports": [REPORT | {"dimensions": ["COUNTRY"]}]}
-# Release 0.2.0 finds the detail of these days a little short, and stores it so. They lie before its lookback.
+# The detail of these days is a little short: 0.2.0 stores it so, and 0.3.0 adds remainders.
 SHORT_DAYS, SHORT_SHARE = [date(2025, 2, 26), date(2025, 3, 2)], 0.009
+# The detail of this one is as much over its total, and 0.3.0 stores it so. All three lie before the lookback.
+OVER_DAY = date(2025, 2, 28)
 
 
 def old_sandbox():
@@ -37,16 +40,19 @@ def shorten(sandbox):
     sandbox.shorten_detail(SHORT_SHARE, days=SHORT_DAYS, dimension="AD_UNIT")
 
 
+def exceed(sandbox):
+    sandbox.shorten_detail(-SHORT_SHARE, days=[OVER_DAY], dimension="AD_UNIT")
+
+
 def sync(release, sandbox, destination, settings, *options, killed_at=None):
     """`killed_at` is a dimension. The sync is killed while it waits for March's rows by that dimension."""
     waiting = threading.Event()
     if killed_at:
         hang_in_march(release, sandbox, killed_at, waiting)
-    command, environment = released_admob(release)
     with tempfile.NamedTemporaryFile("w") as config:
         Path(config.name).write_text(json.dumps(sandbox.config(**settings)))
         arguments = ["sync", "--config", config.name, "--destination", destination, *options]
-        with subprocess.Popen([*command, *arguments], env=environment) as process:
+        with subprocess.Popen(["admob", *arguments]) as process:
             if killed_at:
                 assert waiting.wait(300)
                 time.sleep(20)  # For the parts that were sent to be committed.
@@ -68,7 +74,7 @@ def hang_in_march(release, sandbox, dimension, waiting):
         return has_dimension(request) and (request.end - request.start).days > 4
 
     sandbox.inject(Fault.HANG, when=is_in_march)
-    if release == "0.2.0":  # It would ask for all of a refresh's days at once. Rate limits make it ask for fewer.
+    if release != "0.1.0":  # It would ask for all of a refresh's days at once. Rate limits make it ask for fewer.
         sandbox.inject(Fault.RATE_LIMIT_RETRY_AFTER, times=None, when=is_long)
 
 
@@ -85,8 +91,10 @@ def finished(release, destination):
 
     with old_sandbox() as sandbox:
         sandbox.edit_rows(add_row_with_a_bad_date)
-        if release == "0.2.0":
+        if release != "0.1.0":
             shorten(sandbox)
+        if release == "0.3.0":
+            exceed(sandbox)
         sync(release, sandbox, destination, SETTINGS)
 
 
