@@ -48,6 +48,7 @@ def test_the_advice_works_but_not_for_another_hosts_certificate(connector, serve
     assert "mismatch" in failure_without_retries(connector, serve(tls=signed_for("other.test")).config())
 
 
+@pytest.mark.full
 def test_a_bundle_that_is_missing_or_holds_no_certificate_is_named(connector, serve, bundle):
     config = serve(tls=signed_for("127.0.0.1")).config()
     assert "REQUESTS_CA_BUNDLE must be" in failure_without_retries(connector, config)

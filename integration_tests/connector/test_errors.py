@@ -11,27 +11,9 @@ from integration_tests.connector.harness import LISTS, REPORTS, Table, ago, deta
 INCOMPATIBLE = [{"error": {"code": 400, "message": "Requested metrics and dimensions are incompatible."}}]
 
 
-def revoked(sandbox):
-    sandbox.revoke(sandbox.config()["refresh_token"])
-    return {}
-
-
 def other_account(sandbox):
     sandbox.add_account(Account("pub-2"))
     return {"publisher_ids": ["pub-2"], "additional_credentials": []}
-
-
-def must_sign_in(sandbox):
-    sandbox.require_sign_in(sandbox.config()["refresh_token"])
-    return {}
-
-
-def blocked(reason):
-    def cause(sandbox):
-        sandbox.respond(400, {"error": reason}, times=None, when=lambda request: request.kind == "token")
-        return {}
-
-    return cause
 
 
 def incompatible(sandbox):
@@ -39,25 +21,46 @@ def incompatible(sandbox):
     return {}
 
 
+def test_each_refusal_of_a_login_says_what_to_do(connector, sandbox):
+    logins = {
+        "7 days while the OAuth app is in Testing": {"refresh_token": sandbox.add_login()},
+        "Workspace policy demands that this user signs in again": {"refresh_token": sandbox.add_login()},
+        "a new login won't help. Ask the administrator": {"refresh_token": sandbox.add_login()},
+        "Advanced Protection": {"refresh_token": sandbox.add_login()},
+        "client_id or client_secret is wrong": {"refresh_token": sandbox.add_login(), "client_secret": "another"},
+        "gcloud's own OAuth client": {"refresh_token": sandbox.add_login(has_quota_project=False)},
+        "Enable it under APIs & Services": {"refresh_token": sandbox.add_login(api_enabled=False)},
+        "scope is too narrow": {"refresh_token": sandbox.add_login(scope="openid")},
+    }
+    revoked, must_sign_in, blocked, protected, *_ = (login["refresh_token"] for login in logins.values())
+    sandbox.revoke(revoked)
+    sandbox.require_sign_in(must_sign_in)
+    sandbox.respond(400, {"error": "admin_policy_enforced"}, times=None, when=lambda request: request.login == blocked)
+    sandbox.respond(400, {"error": "policy_enforced"}, times=None, when=lambda request: request.login == protected)
+    first, *others = logins.values()
+    config = sandbox.config(**first, additional_credentials=others)
+
+    check, read = connector.check(config), connector.read(config, "daily_totals")
+
+    (status,) = check.of("connectionStatus")
+    assert (check.code, status["status"], read.code, connector.waits) == (0, "FAILED", 1, [])
+    assert {error["failure_type"] for error in check.errors + read.errors} == {"config_error"}
+    for number, advice in enumerate(logins, 1):
+        (error,) = [error["message"] for error in read.errors if f"Login {number}" in error["message"]]
+        assert (advice in error, advice in status["message"]) == (True, True), error
+
+
 @pytest.mark.parametrize(
     ("cause", "advice"),
     [
-        (revoked, "7 days while the OAuth app is in Testing"),
-        (lambda _: {"client_secret": "not-the-secret"}, "client_id or client_secret is wrong"),
         (lambda _: {"publisher_ids": ["pub-999"]}, "AdMob doesn't know this publisher id"),
-        (must_sign_in, "Workspace policy demands that this user signs in again"),
-        (lambda sandbox: {"refresh_token": sandbox.add_login(has_quota_project=False)}, "gcloud's own OAuth client"),
         (incompatible, "doesn't say which. The usual causes are APP_VERSION_NAME"),
-        (blocked("admin_policy_enforced"), "a new login won't help. Ask the administrator"),
-        (blocked("policy_enforced"), "Advanced Protection"),
         (other_account, "Service accounts never work"),
-        (lambda sandbox: {"refresh_token": sandbox.add_login(api_enabled=False)}, "Enable it under APIs & Services"),
-        (lambda sandbox: {"refresh_token": sandbox.add_login(scope="openid")}, "scope is too narrow"),
         (lambda sandbox: {"refresh_token": sandbox.add_login(has_role=False)}, "role is too narrow"),
         (lambda _: {"currency_code": "XXQ"}, "Correct currency_code"),
     ],
 )
-def test_a_refusal_says_what_to_do(connector, sandbox, cause, advice):
+def test_a_refusal_of_an_account_or_a_report_says_what_to_do(connector, sandbox, cause, advice):
     config = sandbox.config(**cause(sandbox))
     check, read = connector.check(config), connector.read(config, "daily_totals")
     (status,) = check.of("connectionStatus")
@@ -77,6 +80,7 @@ def test_check_reads_one_day_of_a_report_for_every_account(connector, serve):
     ]
 
 
+@pytest.mark.full
 def test_an_ordinary_account_syncs_with_every_stream_ticked(connector, serve):
     sandbox = serve(Account(rows_per_day=5, limited_access=True, has_campaigns=False))
     result = connector.read(sandbox.config(), *LISTS, *REPORTS, "report_days")

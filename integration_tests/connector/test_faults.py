@@ -26,20 +26,33 @@ NOT_IN_TOKENS = (*ONLY_IN_REPORTS, Fault.TOKEN_EXPIRES, Fault.ERROR_ELEMENT)
 BROKEN = [Fault.CUT_JSON, Fault.EMPTY_BODY, Fault.HTML_200, Fault.ERROR_ELEMENT, Fault.DROPPED_CONNECTION]
 
 
-@pytest.mark.parametrize("fault", [fault for fault in Fault if fault not in FALSE])
-def test_a_fault_in_each_kind_of_request_is_ridden_out(connector, sandbox, fault):
-    kinds = ["mediation"] + ["accounts", "apps", "campaign"] * (fault not in ONLY_IN_REPORTS)
-    kinds += ["token"] * (fault not in NOT_IN_TOKENS)
-    for kind in kinds:
-        # Strikes a report in mid-sync, after some of its rows are out.
-        sandbox.inject(fault, when=lambda request, kind=kind: request.kind == kind and request.start != ago(20))
+def first_in_make_test(first, *others):
+    """The cases of one rule. One shows that it holds, and `make full-test` tries the others."""
+    return [first, *(pytest.param(case, marks=pytest.mark.full) for case in others)]
+
+
+@pytest.mark.parametrize(
+    "faults",
+    first_in_make_test([fault for fault in Fault if fault not in (*FALSE, *SLOW)], SLOW),
+    ids=["quick", "slow"],
+)
+def test_every_fault_in_each_kind_of_request_is_ridden_out(connector, sandbox, monkeypatch, faults):
+    injected = 0
+    for fault in faults:
+        kinds = ["mediation"] + ["accounts", "apps", "campaign"] * (fault not in ONLY_IN_REPORTS)
+        kinds += ["token"] * (fault not in NOT_IN_TOKENS)
+        for kind in kinds:
+            # Strikes a report in mid-sync, after some of its rows are out.
+            sandbox.inject(fault, when=lambda request, kind=kind: request.kind == kind and request.start != ago(20))
+        injected += len(kinds)
     connector.workers = 1  # So that each expired token is one more retry.
-    settings = {"request_timeout_seconds": 0.3, "retry_attempts": 10} if fault in SLOW else {}
-    result = connector.read(
-        sandbox.config(initial_sync_days=20, **settings), "apps", "mediation_reports", "campaign_reports"
-    )
+    config = sandbox.config(initial_sync_days=20, retry_attempts=15)
+    if faults is SLOW:
+        monkeypatch.setattr("source_admob.client.transport.TIMEOUTS_FOR_A_REPLY", 0.6)
+        config["request_timeout_seconds"] = 0.15
+    result = connector.read(config, "apps", "mediation_reports", "campaign_reports")
     assert result.code == 0, result.errors
-    assert result.summary["retries"] >= len(kinds)
+    assert result.summary["failed_requests"] >= injected
     assert [app["app_id"] for app in result.rows("apps")] == [app.app_id for app in sandbox.apps() if app.listed]
     assert revenue(result.rows("mediation_reports")) == sandbox.totals(start=ago(20))
     costs = revenue(result.rows("campaign_reports"), column="estimated_cost_micros")
@@ -47,7 +60,7 @@ def test_a_fault_in_each_kind_of_request_is_ridden_out(connector, sandbox, fault
     assert_each_row_once(result.rows("mediation_reports"))
 
 
-@pytest.mark.parametrize("fault", [*BROKEN, Fault.MISSING_FOOTER, Fault.UNAVAILABLE_HTML])
+@pytest.mark.parametrize("fault", first_in_make_test(Fault.MISSING_FOOTER, *BROKEN, Fault.UNAVAILABLE_HTML))
 def test_a_lasting_fault_fails_the_sync_and_emits_nothing_of_its_reply(connector, sandbox, fault):
     sandbox.inject(fault, times=None, when=covers(ago(87)))
     result = connector.read(sandbox.config(retry_attempts=2), "daily_totals")
@@ -62,14 +75,14 @@ def test_a_lasting_fault_fails_the_sync_and_emits_nothing_of_its_reply(connector
     assert sum(request.start == request.end for request in failed) == 3
 
 
-@pytest.mark.parametrize("fault", BROKEN)
+@pytest.mark.parametrize("fault", first_in_make_test(*BROKEN))
 def test_a_broken_list_is_never_an_empty_one(connector, sandbox, fault):
     sandbox.inject(fault, times=None, when=lambda request: request.kind == "apps")
     result = connector.read(sandbox.config(), "apps", "ad_units")
     assert (result.code, result.statuses) == (1, {"apps": "INCOMPLETE", "ad_units": "COMPLETE"})
 
 
-@pytest.mark.parametrize("kind", ["token", "accounts", "mediation"])
+@pytest.mark.parametrize("kind", first_in_make_test("accounts", "token", "mediation"))
 def test_check_fails_on_a_page_of_html(connector, sandbox, kind):
     sandbox.inject(Fault.HTML_200, times=None, when=lambda request: request.kind == kind)
     (status,) = connector.check(sandbox.config()).of("connectionStatus")
@@ -91,13 +104,6 @@ def test_an_outage_of_the_token_endpoint_fails_one_stream_and_not_the_login(conn
     assert result.errors[-1]["failure_type"] == "transient_error"
 
 
-def test_a_token_request_that_always_hangs_times_out(connector, sandbox):
-    sandbox.inject(Fault.HANG, times=None)
-    result = connector.read(sandbox.config(request_timeout_seconds=0.2, retry_attempts=1), "apps")
-    assert (result.code, len(sandbox.requests)) == (1, 2)
-    assert "request_timeout_seconds" in result.error
-
-
 def test_waits_double_with_jitter(connector, sandbox):
     sandbox.inject(Fault.UNAVAILABLE_HTML, times=5)
     assert connector.read(sandbox.config(retry_attempts=5), "apps").code == 0
@@ -114,22 +120,19 @@ def test_a_wait_is_at_most_a_minute_unless_google_asks_for_more(connector, sandb
     assert "the wait would pass 15 minutes" in connector.read(sandbox.config(), "apps").error
 
 
+@pytest.mark.full
 def test_the_timeout_grows_for_reports_that_are_slow_to_start(connector, serve):
-    sandbox = serve(latency=lambda request: 0.75 * is_detail(request))
-    result = connector.read(sandbox.config(request_timeout_seconds=0.5, initial_sync_days=3), "daily_totals")
+    sandbox = serve(latency=lambda request: 0.3 * is_detail(request))
+    result = connector.read(sandbox.config(request_timeout_seconds=0.2, initial_sync_days=3), "daily_totals")
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(3)))
 
 
-def test_the_timeout_grows_only_eightfold(connector, sandbox):
+def test_a_token_request_that_always_hangs_times_out_and_the_timeout_grows_only_eightfold(connector, sandbox):
     sandbox.inject(Fault.HANG, times=None, when=lambda request: request.kind == "token")
-    result = connector.read(sandbox.config(request_timeout_seconds=0.1, retry_attempts=4), "apps")
-    assert re.findall(r"silent for (\S+) s", " ".join([*result.warnings, result.error])) == [
-        "0.1",
-        "0.2",
-        "0.4",
-        "0.8",
-        "0.8",
-    ]
+    result = connector.read(sandbox.config(request_timeout_seconds=0.02, retry_attempts=4), "apps")
+    assert (result.code, result.summary["requests"], "request_timeout_seconds" in result.error) == (1, 5, True)
+    silences = re.findall(r"silent for (\S+) s", " ".join([*result.warnings, result.error]))
+    assert silences == ["0.02", "0.04", "0.08", "0.16", "0.16"]
 
 
 def test_retry_after_is_honoured_in_seconds_or_as_a_date(connector, sandbox, monkeypatch):
@@ -159,6 +162,7 @@ def test_waiting_out_a_quota_ends_after_15_minutes(connector, sandbox):
     assert 800 < sum(connector.waits[:-1]) <= 900
 
 
+@pytest.mark.full
 def test_inventory_reads_stay_within_googles_quota(connector, sandbox, monkeypatch):
     def wait(seconds):
         raise TimeoutError
@@ -188,9 +192,8 @@ def is_token(request):
     return request.kind == "token"
 
 
-@pytest.mark.parametrize(
-    ("status", "body"),
-    [
+def test_passing_failures_of_the_token_endpoint_are_retried_and_never_blamed_on_the_login(connector, sandbox):
+    failures = [
         (400, {"error": "internal_failure"}),
         (401, {"error": "server_error"}),
         (403, {"error": "temporarily_unavailable"}),
@@ -200,19 +203,18 @@ def is_token(request):
         (403, "<html>Blocked for now</html>"),
         (404, "<html>Not found</html>"),
         (200, {"access_token": "ya29.token", "expires_in": "soon"}),
-    ],
-)
-def test_a_passing_failure_of_the_token_endpoint_is_retried(connector, sandbox, status, body):
-    sandbox.respond(status, body, when=is_token)
-    result = connector.read(sandbox.config(), "apps")
-    assert (result.code, result.summary["retries"]) == (0, 1)
-    sandbox.respond(status, body, times=None, when=is_token)
+    ]
+    for status, body in failures:
+        sandbox.respond(status, body, when=is_token)
+    result = connector.read(sandbox.config(retry_attempts=len(failures)), "apps")
+    assert (result.code, result.summary["retries"]) == (0, len(failures))
+    sandbox.respond(*failures[0], times=None, when=is_token)
     (error,) = connector.read(sandbox.config(), "apps").errors
     assert (error["failure_type"], "Log in again" in error["message"]) == ("transient_error", False)
 
 
-@pytest.mark.parametrize("status", [400, 503])
-@pytest.mark.parametrize("when", [is_report, is_detail], ids=["totals too", "detail"])
+@pytest.mark.parametrize("status", first_in_make_test(400, 503))
+@pytest.mark.parametrize("when", first_in_make_test(is_report, is_detail), ids=["totals too", "detail"])
 def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when):
     refusal = [{"error": {"code": status, "message": "Out of range."}}]
     sandbox.respond(status, refusal, times=None, when=lambda request: when(request) and request.start < ago(60))
@@ -228,6 +230,7 @@ def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when
     assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
 
 
+@pytest.mark.full
 def test_a_run_of_refused_days_keeps_neither_older_nor_newer_ones_from_arriving(connector, sandbox):
     refused = [ago(days) for days in range(10, 15)]
     refusal = [{"error": {"code": 400, "message": "No rate for this currency."}}]

@@ -32,6 +32,7 @@ def with_backup(sandbox, **settings):
     return config | {"additional_credentials": [*config.get("additional_credentials", []), backup]}
 
 
+@pytest.mark.full
 def test_ten_logins_give_the_same_totals_with_the_first_revoked(connector, serve):
     sandbox = serve(*accounts(10))
     config = with_backup(sandbox, publisher_ids=list(sandbox.refresh_tokens))

@@ -37,6 +37,7 @@ class Client:
         return self.sync.summary.as_dict()
 
 
+@pytest.mark.full
 def test_each_request_is_counted_and_keeps_its_connection(sandbox, caplog):
     sandbox.inject(Fault.CUT_GZIP, times=AT_ONCE, when=is_report)
     summary = Client(sandbox).read_together()
@@ -65,6 +66,7 @@ def test_waits_for_a_quota_that_run_side_by_side_count_once(sandbox, monkeypatch
     assert Client(sandbox).read_together()["retries"] == 2 * AT_ONCE  # The probe waits for 5 seconds in all.
 
 
+@pytest.mark.full
 def test_a_later_request_does_not_wait_out_the_whole_limit_again(connector, sandbox):
     client = Client(sandbox)
     client.sync.quota_waits.most_seconds, client.sync.quota_waits.least_seconds = 900, QuotaWaits().least_seconds
