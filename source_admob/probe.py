@@ -16,17 +16,33 @@ from airbyte_cdk.sources.streams.call_rate import APIBudget
 
 from source_admob.client.logins import Account, Login
 from source_admob.client.quota import QuotaWaits
+from source_admob.client.transport import is_compressed
 from source_admob.components.accounts import AccountRetriever, AccountRouter
 from source_admob.components.lists import ListRetriever
 from source_admob.components.reports import ReportRetriever
 from source_admob.config import load_manifest
-from source_admob.errors import AdmobError
+from source_admob.errors import TRANSIENT, AdmobError, IgnoredError
 from source_admob.reports.period import YOUNG_DAYS
-from source_admob.reports.report import Query, Report, Row
+from source_admob.reports.report import EARNINGS, Query, Report, Row
+from source_admob.reports.shortfall import Shortfall
 from source_admob.runner.manifest import OUR_CLASSES, Manifest
 from source_admob.sync import Sync
 
-__all__ = ["YOUNG_DAYS", "Account", "Login", "Probe", "Query", "Report", "ReportReply", "RequestLimitError"]
+__all__ = [
+    "EARNINGS",
+    "TRANSIENT",
+    "YOUNG_DAYS",
+    "Account",
+    "AdmobError",
+    "IgnoredError",
+    "Login",
+    "Probe",
+    "Query",
+    "Report",
+    "ReportReply",
+    "RequestLimitError",
+    "Shortfall",
+]
 
 MOST_QUOTA_WAIT_SECONDS = 5
 PARENTS_READ = 3  # Of a list that has one request for each parent. Google allows only 120 a minute.
@@ -41,6 +57,7 @@ class ReportReply:
     body: bytes | bytearray
     records: Iterable[Row]
     is_cut: bool  # It has the most rows that a reply can hold.
+    is_compressed: bool
     seconds: float
 
 
@@ -52,6 +69,7 @@ class Probe:
         self._sync.quota_waits = QuotaWaits(MOST_QUOTA_WAIT_SECONDS, least_seconds=0)
         config = {**config, "sync": self._sync}
         manifest = Manifest(load_manifest()).with_streams(None, has_custom_reports=True)
+        self.concurrency: int = manifest["concurrency_level"]["default_concurrency"]
         quotas = _build(ModelToComponentFactory(), HTTPAPIBudget, manifest["api_budget"], config)
         self._budget = _CountingBudget(quotas, most_report_requests)
         retrievers = _build_retrievers(manifest, config, self._budget)
@@ -110,7 +128,7 @@ class Probe:
         answer = retriever.request(account, query)
         fetched = retriever.flatten(account, query, answer.value)
         is_cut = fetched.row_count >= retriever.row_cap
-        return ReportReply(answer.as_sent, fetched.records, is_cut, answer.seconds)
+        return ReportReply(answer.as_sent, fetched.records, is_cut, is_compressed(answer), answer.seconds)
 
     def report_requests(self, account: Account) -> int:
         return self._budget.report_requests[account.publisher_id]

@@ -7,7 +7,7 @@ import typer
 
 from admob_pipeline.cli.options import DEFAULT_CONFIG, ConfigOption
 from admob_pipeline.common.terminal import say
-from admob_pipeline.doctor import output
+from admob_pipeline.doctor import findings
 from admob_pipeline.doctor.diagnose import diagnose
 
 
@@ -23,7 +23,7 @@ def doctor(
         print("Asking AdMob. This takes about a minute.", file=sys.stderr)
     diagnosis = diagnose(config)
     if as_json:
-        print(output.as_json(diagnosis))
+        print(findings.as_json(diagnosis))
     else:
-        say(*output.as_lines(diagnosis))
+        say(*findings.as_lines(diagnosis))
     raise typer.Exit(1 if diagnosis.problems else 0)

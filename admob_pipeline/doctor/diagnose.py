@@ -1,4 +1,4 @@
-"""Checks every login and account of a config, and scrubs what the findings quote."""
+"""Runs the checks of a config's logins and accounts, the most important first, and scrubs what the findings quote."""
 
 import logging
 import platform
@@ -6,21 +6,21 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from statistics import median
 
 from admob_pipeline.common.config import load_config
 from admob_pipeline.common.version import VERSION
-from admob_pipeline.doctor.account import check_account
-from admob_pipeline.doctor.clock import check_clock
-from admob_pipeline.doctor.findings import Diagnosis, Finding, Verdict
-from admob_pipeline.doctor.logins import check_login
+from admob_pipeline.doctor import history, streams, sums
+from admob_pipeline.doctor.findings import Diagnosis, Finding, Verdict, counted
+from admob_pipeline.doctor.logins import check_clock, check_login
 from admob_pipeline.doctor.privacy import Scrubber
-from admob_pipeline.doctor.reader import AccountReader
-from source_admob.errors import AdmobError
-from source_admob.probe import Account, Probe
+from admob_pipeline.doctor.reader import AccountReader, StoppedError
+from source_admob.config import METRICS
+from source_admob.probe import Account, AdmobError, Probe, Query
 
 ACCOUNTS_AT_ONCE = 4
 MOST_REPORT_REQUESTS = 60  # For each account.
@@ -74,6 +74,64 @@ def _check_config(path: Path, scrubber: Scrubber) -> dict[str, list[Finding]]:
     with ThreadPool(ACCOUNTS_AT_ONCE) as pool:
         findings.update(zip(subjects.values(), pool.map(check, accounts.values(), chunksize=1), strict=True))
     return findings
+
+
+def check_account(reader: AccountReader) -> list[Finding]:
+    survey = streams.survey_streams(reader)
+    access = list(streams.describe_access(reader, survey))
+    if not survey.readings:
+        return access
+    assumptions = _check_assumptions(reader, survey)
+    return [
+        *access,
+        *streams.estimate_first_sync(reader, survey),
+        *assumptions,
+        *reader.replies.findings(),
+        _judge_speed(reader),
+    ]
+
+
+def _check_assumptions(reader: AccountReader, survey: streams.Survey) -> list[Finding]:
+    """Each check is a generator, so it makes its requests only when its turn comes."""
+    checks = {
+        f"whether {stream} adds up": sums.check_report(reader, stream, reading)
+        for stream, reading in survey.readings.items()
+        if reading.query.report.has_earnings and stream not in streams.custom_names(reader)
+    }
+    checks["yesterday's rows"] = sums.check_yesterday(reader)
+    for name in sums.OPTIONAL_DIMENSIONS:
+        checks[f"earnings by {name}"] = sums.check_optional_dimension(reader, name, survey.day)
+    checks["AD_LOAD_LATENCY"] = _check_load_time(reader, survey.day)
+    checks["how far back reports go"] = history.check_history(reader)
+    checks["future days"] = history.check_future_days(reader)
+    checks["very old days"] = history.check_very_old_days(reader)
+
+    findings: list[Finding] = []
+    for number, (subject, check) in enumerate(checks.items()):
+        try:
+            findings += check  # What a check found before it failed is kept.
+        except AdmobError as error:
+            findings.append(Finding("not_checked", Verdict.UNKNOWN, f"Not checked: {subject}.", quote=str(error)))
+        except StoppedError as error:
+            text = f"{error} Not checked: {'; '.join(list(checks)[number:])}."
+            return [*findings, Finding("not_checked", Verdict.UNKNOWN, text)]
+    return findings
+
+
+def _check_load_time(reader: AccountReader, day: date) -> Iterator[Finding]:
+    """No built-in report has this metric, so it needs a request of its own."""
+    report = replace(reader.reports["mediation_reports"], metrics=(METRICS["AD_LOAD_LATENCY"],)).by(["AD_SOURCE"])
+    reader.ask(Query(report, day, day))
+    yield reader.replies.load_time_unit()
+
+
+def _judge_speed(reader: AccountReader) -> Finding:
+    usual, slowest = round(median(reader.seconds), 1), round(max(reader.seconds), 1)
+    figures = {"requests": reader.requests, "median_seconds": usual, "slowest_seconds": slowest}
+    text = f"Of {counted(reader.requests, 'report request')}, the median took {usual} s and the slowest {slowest} s."
+    if slowest > reader.config["request_timeout_seconds"]:
+        return Finding("speed", Verdict.NOTE, f"{text} Raise request_timeout_seconds to spare syncs a retry.", figures)
+    return Finding("speed", Verdict.OK, text, figures)
 
 
 def _scrubbed(finding: Finding, scrubber: Scrubber) -> Finding:

@@ -7,8 +7,7 @@ from admob_pipeline.doctor.findings import Finding, Verdict, counted
 from admob_pipeline.doctor.reader import AccountReader
 from admob_pipeline.doctor.sums import earnings_only
 from source_admob.config import KEPT_DAYS
-from source_admob.errors import TRANSIENT, AdmobError
-from source_admob.probe import Query
+from source_admob.probe import TRANSIENT, AdmobError, Query
 
 DAYS_A_REQUEST = 365
 PRECISION_DAYS = 30  # Of the search for the oldest day with rows. Each halving costs a request.

@@ -1,16 +1,18 @@
-"""Checks each login: its token, its scope, and whether it can read an account that it doesn't list."""
+"""Checks each login: its token, its scope and the accounts that it reads. The token's reply also checks the clock."""
 
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import Any
 
 from admob_pipeline.doctor.findings import Finding, Verdict, counted
-from source_admob.errors import TRANSIENT, AdmobError
-from source_admob.probe import Login, Probe
+from source_admob.probe import TRANSIENT, AdmobError, Login, Probe
 
 SCOPE_PREFIX = "https://www.googleapis.com/auth/"
 NEEDED_SCOPE = "admob.readonly"
 ADMOB_SCOPES = (NEEDED_SCOPE, "admob.report", "admob.monetization")
 SECONDS_A_DAY = 86_400
+HARMLESS_ERROR = timedelta(minutes=5)
+FATAL_ERROR = timedelta(days=1)  # From here on, a sync has the wrong date at every hour.
 
 
 def check_login(
@@ -65,3 +67,15 @@ def _check_second_account(probe: Probe, login: Login, subjects: Mapping[str, str
         text = f"It can't read {subject} by id. If its user belongs to that account too, please report this."
         return Finding("second_account", Verdict.OK, text, {"is_readable": False})
     return Finding("second_account", Verdict.OK, f"It can also read {subject} by id.", {"is_readable": True})
+
+
+def check_clock(ahead_by: timedelta | None) -> Finding:
+    if ahead_by is None:
+        return Finding("clock", Verdict.UNKNOWN, "No reply from Google had a time to compare the clock with.")
+    figures = {"seconds_ahead": round(ahead_by.total_seconds())}
+    if abs(ahead_by) < HARMLESS_ERROR:
+        return Finding("clock", Verdict.OK, "The clock agrees with Google's.", figures)
+    minutes = counted(round(abs(ahead_by) / timedelta(minutes=1)), "minute")
+    direction = "ahead of" if ahead_by > timedelta() else "behind"
+    text = f"The clock is {minutes} {direction} Google's. Set it: a sync takes today's date from it."
+    return Finding("clock", Verdict.NOTE if abs(ahead_by) < FATAL_ERROR else Verdict.PROBLEM, text, figures)

@@ -12,10 +12,9 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from admob_pipeline.doctor.privacy import Scrubber
-from admob_pipeline.doctor.shapes import Shapes
+from admob_pipeline.doctor.replies import ReplyInspector
 from source_admob.config import KEPT_DAYS
-from source_admob.errors import TRANSIENT, AdmobError
-from source_admob.probe import Account, Probe, Query, RequestLimitError
+from source_admob.probe import TRANSIENT, Account, AdmobError, Probe, Query, RequestLimitError
 
 MOST_OUTAGES_IN_A_ROW = 2
 NAME_KEYS = ("display_name", "app_store_id")
@@ -31,6 +30,7 @@ class Row(NamedTuple):
     day: date
     app_id: str | None
     earnings: int
+    impressions: int
     fingerprint: int
 
 
@@ -58,7 +58,8 @@ class AccountReader:
     ) -> None:
         self.today = now.astimezone(ZoneInfo(account.reporting_time_zone)).date()
         self.config, self.reports, self.suggested_reports = config, probe.reports, probe.suggested_reports
-        self.shapes = Shapes(scrubber)
+        self.concurrency = probe.concurrency
+        self.replies = ReplyInspector(scrubber)
         self.seconds: list[float] = []  # Of each report that was answered.
         self.oldest_revenue: date | None = None  # Set by the check that finds it.
         self._probe, self._account, self._scrubber = probe, account, scrubber
@@ -80,14 +81,14 @@ class AccountReader:
     def read_list(self, stream: str) -> None:
         with self._unless_stopped():
             items = self._probe.read_list(stream, self._account.publisher_id)
-        self.shapes.see_list(stream, items)
+        self.replies.see_list(stream, items)
         self._scrubber.hide_names(_names_in(items))
 
     def ask(self, query: Query) -> Reading:
         with self._unless_stopped():
             reply = self._probe.ask(self._account, query)
         self.seconds.append(reply.seconds)
-        self.shapes.see_reply(query.report, reply.body)
+        self.replies.see_reply(query.report, reply)
         records = iter(reply.records)  # All of them at once could take hundreds of megabytes.
         sample = list(islice(records, 1))
         rows = self._rows(query, chain(sample, records))
@@ -125,12 +126,12 @@ class AccountReader:
         rows: list[Row] = []
         names: set[str | None] = set()
         for record in records:
-            self.shapes.see_record(record)
+            self.replies.see_record(record)
             names.update(record[column] for column in name_columns)
             if day := asked_days.get(record["date"]):  # A sync counts no other row.
                 earnings = record.get("estimated_earnings_micros") or 0
                 fingerprint = hash(tuple(record[column] for column in compared))
-                rows.append(Row(day, record.get("app_id"), earnings, fingerprint))
+                rows.append(Row(day, record.get("app_id"), earnings, record.get("impressions") or 0, fingerprint))
         self._scrubber.hide_names(filter(None, names))
         return rows
 

@@ -1,17 +1,16 @@
 """Reads a little of every stream, to learn which the account may read and how large its first sync will be."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from math import ceil
 
 from admob_pipeline.doctor.findings import Finding, Verdict, counted
-from admob_pipeline.doctor.known_fields import LIST_ITEMS
 from admob_pipeline.doctor.reader import AccountReader, Reading, StoppedError
+from admob_pipeline.doctor.replies import LIST_ITEMS
 from admob_pipeline.doctor.sums import earnings_only
-from source_admob.errors import AdmobError, IgnoredError
-from source_admob.probe import YOUNG_DAYS, Query
+from source_admob.probe import YOUNG_DAYS, AdmobError, IgnoredError, Query
 
 DAYS_SEARCHED = 90  # For a settled day with revenue.
 CAMPAIGN_DAYS = 30  # Campaigns come and go, so one day would often have no rows.
@@ -77,23 +76,29 @@ def estimate_first_sync(reader: AccountReader, survey: Survey) -> Iterator[Findi
         return
     first, last = reader.first_sync_period
     days = max(0, (last - max(first, reader.oldest_revenue or first)).days + 1)
-    wait = min(reader.seconds)
-    rows, size, seconds = 0, 0, float(SECONDS_FOR_THE_MARTS)
+    quickest = min(reader.seconds)
+    rows, size = 0, 0
+    requests: list[float] = []
     for stream in reader.suggested_reports:
         reading, stream_rows = survey.readings[stream], survey.rows_a_day[stream] * days
-        # Even the quickest report took `wait`. The rest of a reply's time is put down to its rows.
-        seconds_a_row = (reading.seconds - wait) / max(len(reading.rows), FEWEST_ROWS_TIMED)
-        requests = 1 + ceil(stream_rows / ROWS_A_REQUEST)
-        seconds += requests * wait + stream_rows * (seconds_a_row + 1 / ROWS_LOADED_A_SECOND)
+        # What a reply took beyond the quickest one is put down to its rows.
+        seconds_a_row = (reading.seconds - quickest) / max(len(reading.rows), FEWEST_ROWS_TIMED)
+        count = max(1, ceil(stream_rows / ROWS_A_REQUEST))
+        requests += [quickest, *[quickest + seconds_a_row * stream_rows / count] * count]  # Its totals, and its rows.
         rows += stream_rows
         size += stream_rows * reading.bytes_per_record
-    megabytes, minutes = ceil(size / 1e6), ceil(seconds / 60)
+    megabytes, minutes = ceil(size / 1e6), ceil(first_sync_seconds(requests, rows, reader.concurrency) / 60)
     text = (
         f"A first `admob sync` reads {counted(days, 'day')}: about {counted(rows, 'row')}, which are {megabytes:,} MB "
         f"as JSON, in roughly {counted(minutes, 'minute')}."
     )
     figures = {"days": days, "rows": rows, "megabytes": megabytes, "minutes": minutes}
     yield Finding("first_sync", Verdict.OK, text, figures)
+
+
+def first_sync_seconds(requests: Sequence[float], rows: int, concurrency: int) -> float:
+    """`requests` has the seconds that each takes. The first goes alone, and the rest wait together while rows load."""
+    return max(requests) + max(sum(requests) / concurrency, rows / ROWS_LOADED_A_SECOND) + SECONDS_FOR_THE_MARTS
 
 
 def custom_names(reader: AccountReader) -> list[str]:

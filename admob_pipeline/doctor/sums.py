@@ -1,66 +1,61 @@
 """Checks whether AdMob's rows add up to its own totals, and whether it says the same when it is asked twice."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from admob_pipeline.doctor.findings import Finding, Verdict, counted
-from admob_pipeline.doctor.reader import AccountReader, Reading
-from source_admob.config import DIMENSIONS, METRICS
-from source_admob.errors import TRANSIENT, AdmobError
-from source_admob.probe import Query, Report
+from admob_pipeline.doctor.reader import AccountReader, Reading, Row
+from source_admob.config import METRICS
+from source_admob.probe import EARNINGS, TRANSIENT, AdmobError, Query, Report, Shortfall
 
 MOST_DAYS = 7
 MOST_ROWS = 20_000  # Fewer days are compared if they would hold more.
-ONE_UNIT = 1_000_000  # A sync doesn't fail over less money than this.
-OPTIONAL_DIMENSIONS = [name for name, dimension in DIMENSIONS.items() if dimension.may_fall_short]
+# AdMob may leave out the rows that have no value for these.
+OPTIONAL_DIMENSIONS = ("APP_VERSION_NAME", "MOBILE_OS_VERSION", "GMA_SDK_VERSION", "SERVING_RESTRICTION")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each day's total, and how far its rows fall short of that beyond rounding. An excess is negative."""
+    """Each day's rows beside its total, as the connector compares them."""
 
-    totals: dict[date, int]
-    gaps: dict[date, int]
+    days: list[Shortfall]
 
     @classmethod
     def of(cls, detail: Reading, totals: Reading) -> "Comparison":
         if detail.is_cut:
             raise AdmobError("The report has more rows than one reply holds.")
-        expected, found = totals.earnings_by_day(), detail.earnings_by_day()
-        rows = Counter(row.day for row in detail.rows)
-        gaps = {day: expected[day] - found[day] for day in {*expected, *found}}
-        # Each row is rounded by itself, so a sum can be off by a micro for each.
-        return cls(
-            {day: expected[day] for day in gaps}, {day: gap for day, gap in gaps.items() if abs(gap) > rows[day]}
-        )
+        rows: dict[date, list[Row]] = defaultdict(list)
+        for row in detail.rows:
+            rows[row.day].append(row)
+        total_of = {row.day: _sums([row]) for row in totals.rows if row.earnings or row.impressions}
+        return cls([Shortfall(total_of.get(day, {}), _sums(rows[day]), len(rows[day])) for day in {*total_of, *rows}])
+
+    @property
+    def gaps(self) -> list[int]:
+        """The micros that each day's rows lack of its total, if more than rounding. An excess is negative."""
+        return [day.micros for day in self.days if not day.is_rounding]
 
     @property
     def has_money(self) -> bool:
-        return any(self.totals.values()) or bool(self.gaps)
+        return bool(self._total or self.gaps)
 
     @property
     def missing_percent(self) -> float:
-        return self._percent(sum(gap for gap in self.gaps.values() if gap > 0))
+        return self._percent(sum(gap for gap in self.gaps if gap > 0))
 
     @property
     def excess_percent(self) -> float:
-        return self._percent(sum(-gap for gap in self.gaps.values() if gap < 0))
+        return self._percent(sum(-gap for gap in self.gaps if gap < 0))
 
-    def fails_a_sync(self, accepted_excess_percent: float) -> bool:
-        if accepted_excess_percent == 100:  # The setting that accepts anything.
-            return False
-        for day, gap in self.gaps.items():
-            accepted = self.totals[day] / 2 if gap > 0 else self.totals[day] * accepted_excess_percent / 100
-            if abs(gap) > max(accepted, ONE_UNIT):
-                return True
-        return False
+    @property
+    def _total(self) -> int:
+        return sum(abs(day.total.get(EARNINGS, 0)) for day in self.days)
 
     def _percent(self, micros: int) -> float:
         """To three digits, which is too few to work an amount out from."""
-        total = sum(self.totals.values()) or micros
-        return float(f"{100 * micros / total:.3g}") if micros else 0.0
+        return float(f"{100 * micros / (self._total or micros):.3g}") if micros else 0.0
 
 
 def check_report(reader: AccountReader, stream: str, first: Reading) -> Iterator[Finding]:
@@ -71,14 +66,14 @@ def check_report(reader: AccountReader, stream: str, first: Reading) -> Iterator
     day_count = min(MOST_DAYS, max(1, MOST_ROWS // max(1, len(first.rows))))
     query = replace(first.query, first_day=first.query.last_day - timedelta(day_count - 1))
     second = reader.ask(query)
-    totals = reader.ask(_earnings_by(query, []))
+    totals = reader.ask(replace(query, report=query.report.by([])))
     comparison = Comparison.of(second, totals)
     if not comparison.has_money:
         yield Finding(
             "adds_up", Verdict.UNKNOWN, f"{stream} has no revenue on recent settled days.", {"stream": stream}
         )
         return
-    finding = _judge_sum(reader, stream, comparison)
+    finding = judge_sum(stream, comparison, reader.config["max_total_difference_percent"])
     yield replace(finding, text=finding.text + scope)
     yield _compare_readings(stream, first, second)
     if comparison.missing_percent:
@@ -119,19 +114,16 @@ def check_yesterday(reader: AccountReader) -> Iterator[Finding]:
     yield Finding("yesterday", Verdict.NOTE if comparison.gaps else Verdict.OK, text, _shares(comparison))
 
 
-def _judge_sum(reader: AccountReader, stream: str, comparison: Comparison) -> Finding:
-    days, differing = len(comparison.totals), len(comparison.gaps)
+def judge_sum(stream: str, comparison: Comparison, accepted_percent: float) -> Finding:
+    days, differing = len(comparison.days), len(comparison.gaps)
     figures = {"stream": stream, "days": days, "differing_days": differing, **_shares(comparison)}
     text = f"The rows of {stream} {_in_words(comparison)}, over {counted(days, 'settled day')}."
-    if comparison.missing_percent:
-        text += " A sync sends what is missing as a remainder row."
-    if not comparison.fails_a_sync(reader.config["max_total_difference_percent"]):
-        return Finding("adds_up", Verdict.NOTE if differing else Verdict.OK, text, figures)
-    if comparison.excess_percent:
+    if any(day.may_be_doubled(accepted_percent) for day in comparison.days):
         text += " A sync fails on rows that exceed their total by more than max_total_difference_percent."
-    else:
-        text += " The first sync then fails, since over half of a day is missing. Later ones only warn."
-    return Finding("adds_up", Verdict.PROBLEM, f"{text} Please report this.", figures)
+        return Finding("adds_up", Verdict.PROBLEM, f"{text} Please report this.", figures)
+    if any(day.remainder for day in comparison.days):
+        text += " A sync sends the difference as a remainder row, so sums are right."
+    return Finding("adds_up", Verdict.NOTE if differing else Verdict.OK, text, figures)
 
 
 def _compare_readings(stream: str, first: Reading, second: Reading) -> Finding:
@@ -189,3 +181,7 @@ def _in_words(comparison: Comparison) -> str:
     if comparison.gaps:
         return lack if comparison.missing_percent else exceed
     return "add up to AdMob's total"
+
+
+def _sums(rows: list[Row]) -> dict[str, int]:
+    return {EARNINGS: sum(row.earnings for row in rows), "impressions": sum(row.impressions for row in rows)}

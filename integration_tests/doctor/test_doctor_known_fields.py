@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from admob_pipeline.doctor.known_fields import LIST_ITEMS, REPORT_PARTS, VALUE_KEYS, WARNING_TYPES
+from admob_pipeline.doctor.replies import LIST_ITEMS, REPORT_PARTS, VALUE_KEYS, WARNING_TYPES
 from integration_tests.sandbox.discovery import document
 
 SCHEMAS = document("v1beta")["schemas"]

@@ -13,13 +13,13 @@ from admob_sandbox import Account, Sandbox
 COMMON_WORDS = "Limited Access"
 # Where the text is planted: the request that fails, and its status.
 FAILURES = [
-    ("token", 400),
-    ("accounts", 403),
     ("ad_units", 403),
-    ("mediation", 400),
-    ("network", 500),
-    ("network", 200),
-    ("campaign", 404),
+    pytest.param("token", 400, marks=pytest.mark.full),
+    pytest.param("accounts", 403, marks=pytest.mark.full),
+    pytest.param("mediation", 400, marks=pytest.mark.full),
+    pytest.param("network", 500, marks=pytest.mark.full),
+    pytest.param("network", 200, marks=pytest.mark.full),
+    pytest.param("campaign", 404, marks=pytest.mark.full),
 ]
 
 
@@ -57,9 +57,10 @@ def amounts(sandbox):
     return [text for micros in days for text in (str(micros), f"{micros / 1e6:.2f}", f"{micros / 1e6:,.2f}")]
 
 
-@pytest.mark.parametrize(("seed", "failure"), list(enumerate(FAILURES)))
-def test_nothing_planted_comes_out(doctor, seed, failure):
-    draw, (kind, status) = random.Random(seed), failure
+@pytest.mark.parametrize(("kind", "status"), FAILURES)
+def test_nothing_planted_comes_out(doctor, kind, status):
+    seed = len(kind) + status
+    draw = random.Random(seed)
     names = [made_up(draw, 8).title(), f"{made_up(draw, 6)} {made_up(draw, 6)}"]
     is_listed_first = kind not in ("token", "accounts")
     names += [COMMON_WORDS] if is_listed_first else []
@@ -80,7 +81,7 @@ def test_nothing_planted_comes_out(doctor, seed, failure):
             body = {"error": "invalid_request", "error_description": message}
         sandbox.respond(status, [body] if status == 200 else body, times=None, when=lambda each: each.kind == kind)
 
-        result = doctor(config, options=["--json"] if seed % 2 else [])
+        result = doctor(config, options=[] if seed % 2 else ["--json"])
 
     printed = " ".join(result.printed.split()).lower()
     assert "access denied for [hidden]" in printed
@@ -95,11 +96,12 @@ def test_a_config_that_cant_be_used_is_not_repeated(doctor, sandbox):
     assert not re.search("Moonlit|Mahjong|4711", result.printed)
 
 
+@pytest.mark.full
 def test_a_crash_shows_where_it_happened_and_no_private_text(doctor, sandbox, monkeypatch):
     def crash(*_):
         raise KeyError(sandbox.apps()[0].app_id)
 
-    monkeypatch.setattr("admob_pipeline.doctor.shapes.Shapes.see_reply", crash)
+    monkeypatch.setattr("admob_pipeline.doctor.replies.ReplyInspector.see_reply", crash)
     result = doctor(sandbox.config())
     assert result.exit_code == 1
     assert "KeyError in test_doctor_privacy.py" in result.one("crash")["text"]

@@ -26,7 +26,6 @@ class Dimension:
     label_of: str | None = None  # This is the name of another dimension, and so no part of the key.
     brings: str | None = None  # AdMob adds that dimension, asked or not.
     clashes: tuple[str, ...] = ()
-    may_fall_short: bool = False  # AdMob may leave out the rows that it has no value for.
 
     @property
     def column(self) -> str:
@@ -94,10 +93,10 @@ DIMENSIONS = {
             "The ad's medium, such as text or video.",
             clashes=("AD_REQUESTS", "MATCH_RATE", "IMPRESSION_RPM"),
         ),
-        Dimension("APP_VERSION_NAME", REVENUE, "The app's version.", may_fall_short=True),
-        Dimension("MOBILE_OS_VERSION", REVENUE, "The operating system and its version.", may_fall_short=True),
-        Dimension("GMA_SDK_VERSION", REVENUE, "The version of the Google Mobile Ads SDK.", may_fall_short=True),
-        Dimension("SERVING_RESTRICTION", REVENUE, "Any limit, such as non-personalized ads.", may_fall_short=True),
+        Dimension("APP_VERSION_NAME", REVENUE, "The app's version."),
+        Dimension("MOBILE_OS_VERSION", REVENUE, "The operating system and its version."),
+        Dimension("GMA_SDK_VERSION", REVENUE, "The version of the Google Mobile Ads SDK."),
+        Dimension("SERVING_RESTRICTION", REVENUE, "Any limit, such as non-personalized ads."),
     )
 }
 
