@@ -168,7 +168,8 @@ check:
   stream_names: [daily_totals, apps]
   config_overrides: {start_date: "", end_date: "", initial_sync_days: 0}
 
-# How many streams' accounts are read at once. Together they hold about 60,000 rows in memory.
+# How many requests wait on Google at once, over all accounts and streams. After a 429 or a timeout it is one, for two
+# minutes. However many wait, about 60,000 rows are in memory.
 concurrency_level: {type: ConcurrencyLevel, default_concurrency: 8}
 
 # ---------------------------------------------------------------------------------------------------------------------

@@ -70,6 +70,7 @@ class Probe:
         config = {**config, "sync": self._sync}
         manifest = Manifest(load_manifest()).with_streams(None, has_custom_reports=True)
         self.concurrency: int = manifest["concurrency_level"]["default_concurrency"]
+        self._sync.pace.most_requests = self.concurrency
         quotas = _build(ModelToComponentFactory(), HTTPAPIBudget, manifest["api_budget"], config)
         self._budget = _CountingBudget(quotas, most_report_requests)
         retrievers = _build_retrievers(manifest, config, self._budget)

@@ -1,7 +1,6 @@
 """The Airbyte source. The CDK builds its streams from manifest.yaml, and the CDK's runner reads them."""
 
 import logging
-import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +13,6 @@ from airbyte_cdk.utils import AirbyteTracedException
 
 from source_admob.config import DIMENSIONS, METRICS, clean, load_manifest, mask, read_config
 from source_admob.errors import AdmobError
-from source_admob.reports.memory import MemoryBudget
 from source_admob.runner import check, states
 from source_admob.runner.ending import ending
 from source_admob.runner.manifest import Manifest
@@ -58,7 +56,6 @@ class SourceAdmob(Source):
             streams = manifest.check["stream_names"]
             config = clean(config) | manifest.check.get("config_overrides", {})
             sync = Sync(config)
-            sync.memory = MemoryBudget(math.inf)  # Its replies are tiny, and a silent account mustn't hold up others.
             catalog = models.ConfiguredAirbyteCatalog([_full_refresh(name) for name in streams])
             try:
                 check.run_until_deadline(lambda: _read(manifest, config, catalog, [], sync), sync.summary)
@@ -113,6 +110,7 @@ def _read(
     failed = {stream for problem in sync.summary.failures for stream in problem.streams}
     to_run = replace(catalog, streams=[each for each in catalog.streams if each.stream.name not in failed])
     runner = _runner(manifest, config, sync, to_run, states.states_for_the_cdk(reports, catalog, state))
+    sync.pace.most_requests = runner.concurrency_level
     yield from Relay(sync, catalog).items(runner.read(runner.logger, config, to_run), to_run)
 
 

@@ -9,6 +9,7 @@ from source_admob.client.logins import Logins
 from source_admob.client.quota import QuotaWaits
 from source_admob.reports.ledger import Ledger
 from source_admob.reports.memory import MemoryBudget
+from source_admob.reports.pace import Pace
 from source_admob.summary import Summary
 
 
@@ -20,7 +21,8 @@ class Sync:
         self.summary = Summary(self.began.isoformat(timespec="microseconds"))
         self.logins = Logins(config, self.summary)
         self.quota_waits = QuotaWaits()
-        self.memory = MemoryBudget(full_replies=1)
+        self.memory = MemoryBudget()
+        self.pace = Pace(most_requests=1)  # Until the manifest's concurrency_level is known.
         self.stopped = threading.Event()  # Once it is set, nobody reads the output, and the workers give up.
         self.ledgers: dict[str, Ledger] = {}  # Of the reports that are read.
         self.selected_columns: dict[str, list[str]] = {}  # Of the streams in the catalog. Empty means all.

@@ -22,6 +22,7 @@ class Client:
         self.probe = Probe(clean(sandbox.config(**settings)), most_report_requests=1000)
         (self.account,) = self.probe.find_accounts().values()
         self.sync = self.probe._sync
+        self.sync.pace.most_requests = AT_ONCE
 
     def read_day(self, age):
         query = Query(self.probe.reports["daily_totals"], ago(age), ago(age))

@@ -16,6 +16,7 @@ from source_admob.client.transport import Answer, Decode, Transport
 from source_admob.codes import Code
 from source_admob.config import is_loopback
 from source_admob.errors import TRANSIENT, AdmobError
+from source_admob.reports.early import Turn
 from source_admob.summary import Summary
 
 # At DEBUG the CDK's client prints headers and bodies, and it calls every retry a rate limit. Attempts logs the truth.
@@ -34,6 +35,7 @@ class Request:
     data: Any = None
     can_shrink: bool = False  # See Attempts for these two.
     may_be_refused: bool = False
+    turn: Turn | None = None  # Of a request that may be sent before its reply is wanted.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ class Sender:
             self.error_handler, self.summary, self.quota_waits, subject, request.can_shrink, request.may_be_refused
         )
         client = HttpClient(subject, SILENT, attempts, session=self.transport, backoff_strategy=attempts)
-        options: dict[str, Any] = {"decode": request.decode, "authenticator": authenticator}  # For the transport.
+        # For the transport.
+        options: dict[str, Any] = {"decode": request.decode, "turn": request.turn, "authenticator": authenticator}
         if is_loopback(request.url):
             options["proxies"] = dict.fromkeys(("http", "https", "all"), "")
         while not self.stopped.is_set():

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -21,6 +22,7 @@ from source_admob.components.extractor import ReportResponse, RowExtractor
 from source_admob.config.custom_reports import report_of
 from source_admob.errors import AdmobError, ConfigError
 from source_admob.reports.days import AccountReader
+from source_admob.reports.early import Turn
 from source_admob.reports.job import Job
 from source_admob.reports.period import Slices
 from source_admob.reports.receipts import RECEIPTS_STREAM
@@ -65,15 +67,16 @@ class ReportRetriever(AccountRetriever):
         reader = AccountReader(self._job(account, schema), ledger, summary)
         if has_no_start:  # Some destinations make a Clear look like a first sync.
             logger.info(STARTS_WITHOUT_STATE, self.name, account.publisher_id, reader.first_day)
-        for delivery in reader.read():
-            handover = Handover(self.name, account.publisher_id, delivery)
-            yield handover
-            handover.wait(self.sync.stopped)
+        with self.sync.pace.reader(), closing(reader.read()) as deliveries:
+            for delivery in deliveries:
+                handover = Handover(self.name, account.publisher_id, delivery)
+                yield handover
+                handover.wait(self.sync.stopped)
 
-    def fetch(self, account: Account, query: Query) -> Fetched:
-        return self.flatten(account, query, self.request(account, query).value)
+    def fetch(self, account: Account, query: Query, turn: Turn | None = None) -> Fetched:
+        return self.flatten(account, query, self.request(account, query, turn).value)
 
-    def request(self, account: Account, query: Query) -> Answer:
+    def request(self, account: Account, query: Query, turn: Turn | None = None) -> Answer:
         """One request, as the manifest words it."""
         report = query.report
         request = {
@@ -87,7 +90,7 @@ class ReportRetriever(AccountRetriever):
         }
         stream_slice = StreamSlice(partition={"publisher_id": account.publisher_id}, cursor_slice=request)
         decode = read_campaign_report if report.is_campaign else read_report
-        answer: Answer = self.requester.ask(stream_slice, decode, can_shrink=query.can_shrink)
+        answer: Answer = self.requester.ask(stream_slice, decode, can_shrink=query.can_shrink, turn=turn)
         return answer
 
     def flatten(self, account: Account, query: Query, reply: Reply) -> Fetched:
@@ -130,6 +133,7 @@ class ReportRetriever(AccountRetriever):
             fetch=partial(self.fetch, account),
             transform=self.transform if self.transformations else None,
             memory=sync.memory,
+            pace=sync.pace,
         )
 
 

@@ -19,6 +19,7 @@ from source_admob.client.oauth import LoginAuthenticator
 from source_admob.client.sender import Request, Sender
 from source_admob.client.transport import Answer, Decode, Transport
 from source_admob.errors import AdmobError, ConfigError
+from source_admob.reports.early import Turn
 from source_admob.reports.replies import read_page
 from source_admob.sync import Sync
 
@@ -53,7 +54,8 @@ class AdmobRequester(HttpRequester):
         )
         super().__post_init__(parameters)
         sync = Sync.of(self.config)
-        transport = Transport(self.api_budget or APIBudget([]), self.config["request_timeout_seconds"], sync.summary)
+        budget, timeout = self.api_budget or APIBudget([]), self.config["request_timeout_seconds"]
+        transport = Transport(budget, sync.pace, timeout, sync.summary)
         self._sync = sync
         self._sender = Sender(transport, self.error_handler, sync.summary, sync.quota_waits, sync.stopped)
         self._page_tokens: dict[str, set[str]] = {}  # Those seen so far in each list, by its address.
@@ -72,6 +74,7 @@ class AdmobRequester(HttpRequester):
         *,
         can_shrink: bool = False,
         may_be_refused: bool = False,
+        turn: Turn | None = None,
     ) -> Answer:
         request = Request(
             self.get_method().value,
@@ -82,6 +85,7 @@ class AdmobRequester(HttpRequester):
             json=self.get_request_body_json(stream_slice=stream_slice),
             can_shrink=can_shrink,
             may_be_refused=may_be_refused,
+            turn=turn,
         )
         if name := stream_slice.get("login"):
             answer = self._send(request, name, self._sync.logins.named(name))

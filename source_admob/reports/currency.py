@@ -52,9 +52,9 @@ def warn_of_accounts_left_out(
 def refusal(unconverted: Iterable[Day], currency_code: str) -> ConfigError:
     stored_in = " and ".join(sorted({entry.other_currency for entry in unconverted}))
     return ConfigError(
-        f"The currency has changed from {stored_in} to {currency_code}, and these stored days can't be converted: AdMob "
-        "gives no rows for them, or they lie outside start_date and end_date. Set currency_code back, or move those "
-        "dates. With `admob sync`, you can also move those rows to a table of your own. Otherwise, "
+        f"The currency has changed from {stored_in} to {currency_code}, and these stored days can't be converted: "
+        "AdMob gives no rows for them, or they lie outside start_date and end_date. Set currency_code back, or move "
+        "those dates. With `admob sync`, you can also move those rows to a table of your own. Otherwise, "
         f"{START_AFRESH}",
         Code.CURRENCY_CHANGED,
     )

@@ -1,6 +1,6 @@
 """One sync of one account's report: asks for totals, reads the days that need it, and delivers those that changed."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from datetime import date
 
@@ -52,7 +52,7 @@ class AccountReader:
     def first_day(self) -> date:
         return self._period.first
 
-    def read(self) -> Iterator[Delivery]:
+    def read(self) -> Generator[Delivery, None, None]:
         """Each delivery must be handed over before the next is asked for."""
         job = self._job
         self._totals.ask(self._period.days)
@@ -68,10 +68,11 @@ class AccountReader:
         yield self._noted(self._confirmed([day for day in stored if day not in due]))
 
         detail = DetailReader(job, self._stored, self._account.last_sync, self._judge, self._places)
-        for window in detail.read(due):
-            if not self._account.cursor:  # Or after a kill, the next sync would take all history for its lookback.
-                self._ledger.advance(job.publisher_id, self._period.last, job.today)
-            yield self._noted(self._judged(window))
+        with closing(detail.read(due)) as windows:
+            for window in windows:
+                if not self._account.cursor:  # Or after a kill, the next sync would take all history for its lookback.
+                    self._ledger.advance(job.publisher_id, self._period.last, job.today)
+                yield self._noted(self._judged(window))
         yield self._noted(self._removed())
         yield self._finish(self._failures_of_totals() | detail.failures)
 

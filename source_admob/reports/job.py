@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from source_admob.reports.early import FetchInTurn
 from source_admob.reports.memory import MemoryBudget
+from source_admob.reports.pace import Pace
 from source_admob.reports.period import Slices
-from source_admob.reports.report import Fetch, Report, Row
+from source_admob.reports.report import Report, Row
 from source_admob.reports.resume import definition_of
 
 
@@ -24,9 +26,10 @@ class Job:
     slices: Slices
     row_cap: int
     small_lookback_rows: int
-    fetch: Fetch
+    fetch: FetchInTurn
     transform: Callable[[Row], None] | None  # Applies the manifest's transformations to a record.
     memory: MemoryBudget
+    pace: Pace
 
     @property
     def publisher_id(self) -> str:

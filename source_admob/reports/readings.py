@@ -1,19 +1,21 @@
 """Reads days in detail, and reads a doubtful day again, with its total, before it is believed."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from source_admob.errors import AdmobError, TooLargeError
 from source_admob.reports.calendar import DAY
+from source_admob.reports.early import EarlyRequests
 from source_admob.reports.job import Job
 from source_admob.reports.ledger import Day, Status
+from source_admob.reports.memory import MemoryShare
 from source_admob.reports.places import Places, Reading
 from source_admob.reports.report import Query
 from source_admob.reports.splitting import DaySplitter, PartsDisagreeError
 from source_admob.reports.verdicts import Judge
-from source_admob.reports.windows import DayQueue, WindowSizer
+from source_admob.reports.windows import DayQueue, Plan, WindowSizer
 
 
 @dataclass
@@ -35,34 +37,63 @@ class DetailReader:
         self._last_sync = last_sync
         self._judge = judge
         self._places = places
-        self._splitter = DaySplitter(job.fetch, job.row_cap)
+        self._memory = MemoryShare(job.memory)
+        self._requests = EarlyRequests(job.fetch, job.pace, self._memory)
+        self._splitter = DaySplitter(job.fetch, self._requests, job.row_cap)
         self._sizer = WindowSizer(self._known_rows, [day.places for day in stored.values() if day.places], job.row_cap)
         self._times_doubted: Counter[date] = Counter()
         self._shortfalls_seen: dict[date, set[int]] = defaultdict(set)
 
     def read(self, days: Iterable[date]) -> Generator[Window, None, None]:
-        """Each window's memory stays reserved until the next is asked for. Days that fail are added to `failures`."""
+        """Each window keeps its memory until the next is asked for. Days that fail are added to `failures`."""
         queue = DayQueue(days, self._job.slices.step_days)
-        while run := queue.next_run():
-            days, expected_rows = self._sizer.cut(run)
-            with self._job.memory.reserve(min(1, expected_rows / self._sizer.aim)):
-                try:
-                    window = self._read_window(days, expected_rows)
-                except TooLargeError:
-                    queue.too_large(days)
-                    self._sizer.too_large()
-                    continue
-                except AdmobError as error:
-                    queue.failed(days, error)
-                    self.failures |= queue.failures
-                    continue
-                queue.succeeded(days)
-                yield window
-                window.readings.clear()  # Its caller may still hold the window, but no longer needs its rows.
-            queue.put_back(self._with_new_totals(window.doubted))
+        plans: deque[Plan] = deque()
+        try:
+            while queue.next_run():
+                self._plan_ahead(queue, plans)
+                days, expected_rows, _ = plans.popleft()
+                with self._memory.expect(min(1, expected_rows / self._sizer.aim)):
+                    try:
+                        window = self._read_window(days, expected_rows)
+                    except (TooLargeError, AdmobError) as error:
+                        self._note_failure(queue, days, error)
+                        plans.clear()  # The queue now chooses other windows.
+                        self._requests.drop_all()
+                        continue
+                    queue.succeeded(days)
+                    yield window
+                    window.readings.clear()  # Its caller may still hold the window, but no longer needs its rows.
+                queue.put_back(self._with_new_totals(window.doubted))
+        finally:
+            self._requests.drop_all()
+
+    def _plan_ahead(self, queue: DayQueue, plans: deque[Plan]) -> None:
+        """Adds the next windows, at least one, and sends their requests."""
+        while not plans or (queue.is_going_well and self._requests.has_room and self._can_plan_past(plans[-1])):
+            run = queue.next_run(planned={day for plan in plans for day in plan.days})
+            if not run:
+                return
+            plans.append(plan := self._sizer.cut(run))
+            if query := self._splitter.in_one_request(self._query(plan.days), plan.rows):
+                self._requests.send(query)
+
+    def _can_plan_past(self, plan: Plan) -> bool:
+        """A day that is read in parts needs the room for those."""
+        return not plan.is_trial and plan.rows < self._job.row_cap
+
+    def _note_failure(self, queue: DayQueue, days: list[date], error: TooLargeError | AdmobError) -> None:
+        if isinstance(error, TooLargeError):
+            queue.too_large(days)
+            self._sizer.too_large()
+        else:
+            queue.failed(days, error)
+            self.failures |= queue.failures
+
+    def _query(self, days: list[date]) -> Query:
+        return Query(self._judge.report, min(days), max(days), can_shrink=len(days) > 1)
 
     def _read_window(self, days: list[date], expected_rows: int) -> Window:
-        query = Query(self._judge.report, min(days), max(days), can_shrink=len(days) > 1)
+        query = self._query(days)
         window = Window({day: Reading(old_ids=[] if self._stored[day].has_old_ids else None) for day in query.days})
         if len(days) > 1:
             window.misdated = self._places.hold(self._splitter.unsplit(query), window.readings)

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from source_admob.codes import Code
 from source_admob.errors import TRANSIENT, AdmobError, ConfigError, TooLargeError
+from source_admob.reports.early import EarlyRequests
 from source_admob.reports.fields import Dimension
 from source_admob.reports.report import Fetch, Fetched, Filters, Query, Row
 from source_admob.reports.windows import FILL
@@ -18,35 +20,47 @@ class PartsDisagreeError(AdmobError):
     """A filter that AdMob ignored would double rows, and one that it didn't understand would lose them."""
 
 
+class _Part(NamedTuple):
+    values: list[str]
+    query: Query
+    expected_rows: int
+
+
 class DaySplitter:
     """Splits by the report's own dimensions, APP first, then AD_UNIT, then the others.
 
     It remembers how large each part was, so that the next day starts with requests that fit.
     """
 
-    def __init__(self, fetch: Fetch, row_cap: int) -> None:
+    def __init__(self, fetch: Fetch, requests: EarlyRequests, row_cap: int) -> None:
         self.splits = 0
-        self._fetch = fetch
+        self._fetch = fetch  # For the small reports that list a dimension's values.
+        self._requests = requests
         self._row_cap = row_cap
         self._sizes: dict[Filters, int] = {}
 
+    def in_one_request(self, query: Query, expected_rows: int) -> Query | None:
+        """The request that is tried first, unless so many rows are split at once."""
+        if expected_rows >= self._row_cap:
+            return None
+        return replace(query, can_shrink=query.can_shrink or not query.report.is_campaign)
+
     def unsplit(self, query: Query) -> Iterable[Row]:
         """The records of one reply, or a TooLargeError."""
-        fetched = self._fetch(query)
+        fetched = self._requests.fetch(query)
         if self._is_cut(fetched):
             raise TooLargeError
         return fetched.records
 
     def records(self, query: Query, expected_rows: int) -> Iterable[Row]:
         """All of a day's records, however many requests that takes."""
-        can_split = not query.report.is_campaign
-        if expected_rows < self._row_cap:
+        if whole := self.in_one_request(query, expected_rows):
             with suppress(TooLargeError):
-                return self.unsplit(replace(query, can_shrink=can_split))
-        if can_split and (split := self._find_split(query)):
+                return self.unsplit(whole)
+        if not query.report.is_campaign and (split := self._find_split(query)):
             dimension, values = split
             return self._in_parts(query, dimension, values, expected_rows)
-        fetched = self._fetch(query)  # It can't be split, but it may fit today, or given time.
+        fetched = self._requests.fetch(query)  # It can't be split, but it may fit today, or given time.
         if self._is_cut(fetched):
             raise self._no_exact_split(query, fetched.records)
         return fetched.records
@@ -69,26 +83,36 @@ class DaySplitter:
 
     def _in_parts(self, query: Query, dimension: Dimension, values: list[str], expected_rows: int) -> Iterator[Row]:
         self.splits += 1
-        report, column = query.report, dimension.column
+        report = query.report
         filters = {value: report.only(dimension.name, [value]).filters for value in values}
         known_sizes = {value: self._sizes.get(filters[value], 0) for value in values}
         guessed_size = max(expected_rows, 2 * self._row_cap) / len(values)
-        for group in self._groups({value: size or guessed_size for value, size in known_sizes.items()}):
-            part = replace(query, report=report.only(dimension.name, group))
-            found: Counter[str] = Counter()
-            for record in self.records(part, sum(known_sizes[value] for value in group)):
-                found[record[column]] += 1
-                yield record
-            # A value without rows leaves its money to the remainder. Without earnings, nothing would show the loss.
-            is_loss = found.keys() < set(group) and not report.has_earnings
-            if is_loss or not found.keys() <= set(group):
-                raise PartsDisagreeError(
-                    f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
-                    f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",
-                    TRANSIENT,
-                    Code.CANT_SPLIT,
-                )
-            self._sizes |= {filters[value]: size for value, size in found.items()}
+        parts = [
+            _Part(
+                group,
+                replace(query, report=report.only(dimension.name, group)),
+                sum(known_sizes[value] for value in group),
+            )
+            for group in self._groups({value: size or guessed_size for value, size in known_sizes.items()})
+        ]
+        requests = [self.in_one_request(part.query, part.expected_rows) for part in parts]
+        try:
+            for index, part in enumerate(parts):
+                self._send_early(requests[index:])
+                found: Counter[str] = Counter()
+                for record in self.records(part.query, part.expected_rows):
+                    found[record[dimension.column]] += 1
+                    yield record
+                _check_values(part, set(found), dimension)
+                self._sizes |= {filters[value]: size for value, size in found.items()}
+        finally:
+            self._requests.drop(requests)  # If the day is read again, that needs new replies.
+
+    def _send_early(self, requests: Iterable[Query | None]) -> None:
+        for query in requests:
+            if not (query and self._requests.has_room):
+                return  # A part that is split again needs the room for its own parts.
+            self._requests.send(query)
 
     def _groups(self, sizes: Mapping[str, float]) -> list[list[str]]:
         """Packs the values into requests. There are always at least two."""
@@ -114,5 +138,18 @@ class DaySplitter:
         return ConfigError(
             f"This day passes AdMob's cap of {self._row_cap:,} rows, and no dimension splits it exactly. "
             f"Drop {widest.name}: read this data through a custom report without it.",
+            Code.CANT_SPLIT,
+        )
+
+
+def _check_values(part: _Part, found: set[str], dimension: Dimension) -> None:
+    """A value without rows leaves its money to the remainder. Without earnings, nothing would show such a loss."""
+    has_ignored_filter = bool(found - set(part.values))
+    has_lost_rows = len(found) < len(part.values) and not part.query.report.has_earnings
+    if has_ignored_filter or has_lost_rows:
+        raise PartsDisagreeError(
+            f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
+            f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",
+            TRANSIENT,
             Code.CANT_SPLIT,
         )

@@ -3,9 +3,10 @@
 The CDK can only halve a window after it fails, which downloads most rows twice, and can't split a single day.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from source_admob.errors import CONFIG, AdmobError, QuotaError, RequestFailedError
 from source_admob.reports.calendar import DAY
@@ -31,17 +32,25 @@ class DayQueue:
         self._windows_that_fitted = 0
         self._turns = 0  # The first turn is to the newest day, and the second back to the oldest.
         self._failures_in_a_row = 0
+        self._has_just_failed = False
 
-    def next_run(self) -> list[date]:
-        """The next days that follow one another, as many as one request may have."""
-        days = self._days[: min(self._longest_that_fits, self._longest_since_failure)]
+    @property
+    def is_going_well(self) -> bool:
+        """After a failure, each window must succeed before the next is asked for, until windows are as long as ever."""
+        return not self._has_just_failed and self._longest_since_failure == self._longest
+
+    def next_run(self, planned: Collection[date] = ()) -> list[date]:
+        """The next days that follow one another, as many as one request may have, apart from those planned already."""
+        unplanned = (day for day in self._days if day not in planned)
+        days = list(islice(unplanned, min(self._longest_that_fits, self._longest_since_failure)))
         for length, (day, following) in enumerate(pairwise(days), 1):
             if abs(following - day) != DAY:
                 return days[:length]
         return days
 
     def succeeded(self, window: Sequence[date]) -> None:
-        del self._days[: len(window)]
+        self._remove(window)
+        self._has_just_failed = False
         self._failures_in_a_row = 0
         self._longest_since_failure = min(GROWTH * self._longest_since_failure, self._longest)
         self._windows_that_fitted += 1
@@ -53,17 +62,19 @@ class DayQueue:
 
     def too_large(self, window: Sequence[date]) -> None:
         self._longest_that_fits = len(window) // 2
+        self._has_just_failed = True
         self._windows_that_fitted = 0
 
     def failed(self, window: Sequence[date], error: AdmobError) -> None:
         may_be_about_some_days = isinstance(error, RequestFailedError) or error.failure_type == CONFIG
         if len(window) == 1 or not may_be_about_some_days:
-            self._give_up(len(window), error)
+            self._give_up(window, error)
             self._failures_in_a_row += 1
         self._longest_since_failure = 1
+        self._has_just_failed = True
         is_stuck = self._failures_in_a_row == MOST_FAILURES_IN_A_ROW
         if isinstance(error, QuotaError) or (is_stuck and self._turns == 2):
-            self._give_up(len(self._days), error)
+            self._give_up(self._days, error)
         elif is_stuck or self._turns == 0:
             self._turn()
 
@@ -72,9 +83,21 @@ class DayQueue:
         self._failures_in_a_row = 0
         self._days.reverse()
 
-    def _give_up(self, count: int, error: AdmobError) -> None:
-        self.failures |= dict.fromkeys(self._days[:count], error)
-        del self._days[:count]
+    def _give_up(self, days: Sequence[date], error: AdmobError) -> None:
+        self.failures |= dict.fromkeys(days, error)
+        self._remove(days)
+
+    def _remove(self, days: Sequence[date]) -> None:
+        done = set(days)
+        self._days = [day for day in self._days if day not in done]
+
+
+class Plan(NamedTuple):
+    """The days of one window, and about how many rows they have."""
+
+    days: list[date]
+    rows: int
+    is_trial: bool  # It is short because little is known yet, and its reply will show how long the next can be.
 
 
 class WindowSizer:
@@ -89,8 +112,8 @@ class WindowSizer:
         self._rows_a_day = max(stored_sizes[-7:], default=self.aim)
         self._most_busy_days = max(1, GROWTH * len(stored_sizes))
 
-    def cut(self, run: Sequence[date]) -> tuple[list[date], int]:
-        """As many of these days as fit, at least one, and about how many rows they have."""
+    def cut(self, run: Sequence[date]) -> Plan:
+        """As many of these days as fit, and at least one."""
         window: list[date] = []
         rows = busy_days = 0
         for day in run:
@@ -104,7 +127,7 @@ class WindowSizer:
                 break
             window.append(day)
             rows += size
-        return window, rows
+        return Plan(window, rows, is_trial=busy_days > self._most_busy_days)
 
     def too_large(self) -> None:
         self._most_busy_days = 1

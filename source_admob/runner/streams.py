@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from airbyte_cdk.sources.declarative.concurrent_declarative_source import ConcurrentDeclarativeSource
+from airbyte_cdk.sources.declarative.models import ConcurrencyLevel
 from airbyte_cdk.sources.message import NoopMessageRepository
 from airbyte_cdk.sources.streams.concurrent.abstract_stream import AbstractStream
 from airbyte_cdk.sources.streams.concurrent.cursor import FinalStateCursor
@@ -19,6 +20,14 @@ from source_admob.sync import Sync
 
 
 class Runner(ConcurrentDeclarativeSource):
+    @property
+    def concurrency_level(self) -> int:
+        """The CDK sizes its pool of workers by this, and doesn't keep it."""
+        declared = self._source_config.get("concurrency_level")
+        if not declared:
+            return self._LOWEST_SAFE_CONCURRENCY_LEVEL
+        return int(self._constructor.create_component(ConcurrencyLevel, declared, self._config).get_concurrency_level())
+
     def streams(self, config: Mapping[str, Any]) -> list[AbstractStream]:
         self.logger.setLevel(logging.WARNING)  # It would log that no record was read from any report.
         reports = Sync.of(config).ledgers

@@ -33,7 +33,9 @@ world = SimpleNamespace(admob=None, accounts=None, now=None)  # For the classes 
 
 @dataclass
 class Requester:
-    def ask(self, stream_slice, decode, can_shrink):
+    def ask(self, stream_slice, decode, can_shrink, turn):
+        if turn:
+            turn.wait()  # Several requests wait here at once. They are answered in turn, so that a seed repeats.
         return SimpleNamespace(value=decode(world.admob.answer(dict(stream_slice), can_shrink)))
 
 
