@@ -94,9 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=40)
     parser.add_argument("--rows-per-day", type=int, default=50_000, help="of mediation_reports")
-    parser.add_argument(
-        "--postgres", metavar="URL", help="also on this server, in two databases of its own"
-    )
+    parser.add_argument("--postgres", metavar="URL", help="also on this server, in two databases of its own")
     parser.add_argument("--replies", type=Path, help="a folder that keeps rendered replies between runs")
     options = parser.parse_args()
     with ExitStack() as stack:

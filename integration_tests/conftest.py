@@ -18,11 +18,10 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def dbt_cache(tmp_path_factory):
-    """dbt parses the project once for all DuckDB files and once for each Postgres database, and not for each build."""
+def dbt_is_warm(pytestconfig):
     multiprocessing.util.get_temp_dir()  # Or it would be made in the folder of whichever test builds first.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("admob_pipeline.transform.build.child", partial(warm_dbt.child, tmp_path_factory.mktemp("dbt")))
+        patch.setattr("admob_pipeline.transform.build.child", partial(warm_dbt.child, pytestconfig.cache.mkdir("dbt")))
         yield
 
 
