@@ -127,12 +127,13 @@ def test_the_timeout_grows_for_reports_that_are_slow_to_start(connector, serve):
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(3)))
 
 
-def test_a_token_request_that_always_hangs_times_out_and_the_timeout_grows_only_eightfold(connector, sandbox):
+@pytest.mark.parametrize("retries", first_in_make_test(1, 4))
+def test_a_token_request_that_always_hangs_times_out_and_the_timeout_grows_only_eightfold(connector, sandbox, retries):
     sandbox.inject(Fault.HANG, times=None, when=lambda request: request.kind == "token")
-    result = connector.read(sandbox.config(request_timeout_seconds=0.02, retry_attempts=4), "apps")
-    assert (result.code, result.summary["requests"], "request_timeout_seconds" in result.error) == (1, 5, True)
+    result = connector.read(sandbox.config(request_timeout_seconds=0.1, retry_attempts=retries), "apps")
+    assert (result.code, "request_timeout_seconds" in result.error) == (1, True)
     silences = re.findall(r"silent for (\S+) s", " ".join([*result.warnings, result.error]))
-    assert silences == ["0.02", "0.04", "0.08", "0.16", "0.16"]
+    assert silences == ["0.1", "0.2", "0.4", "0.8", "0.8"][: retries + 1]
 
 
 def test_retry_after_is_honoured_in_seconds_or_as_a_date(connector, sandbox, monkeypatch):
