@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta
 
+import pyarrow as pa
+
 from admob_pipeline.warehouse import Warehouse
 
 DATABASES = ["duckdb", "postgres"]
@@ -14,6 +16,8 @@ MARTS = [
     "admob__country_report",
     "admob__detail",
     "admob__days",
+    "admob__apps",
+    "admob__months",
     "admob__monthly_close",
     "admob__reconciliation",
     "admob__anomalies",
@@ -202,12 +206,8 @@ def store(warehouse, tables, schema="admob_raw", types=None):
             # Without `cascade`, so that a view left on a raw table fails here as it would in Airbyte.
             session.execute(f"drop table if exists {schema}.{table}")
             session.execute(f"create table {schema}.{table} ({columns})")
-            values = ", ".join(f"({', '.join(_literal(row.get(name)) for name in names)})" for row in rows)
-            session.execute(f"insert into {schema}.{table} values {values}")
-
-
-def _literal(value):
-    return "null" if value is None else "'" + str(value).replace("'", "''") + "'"
+            texts = {name: [None if row.get(name) is None else str(row[name]) for row in rows] for name in names}
+            session.append(f"{schema}.{table}", pa.table(texts))
 
 
 def mart(warehouse, name, account=None):

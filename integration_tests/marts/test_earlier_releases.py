@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.transform import transform
 from integration_tests.marts.raw import DATABASES, mart, new_warehouse
 from integration_tests.pipeline.old_warehouses.record import LAST
 from integration_tests.pipeline.test_upgrade import restore
+from integration_tests.services import transform
 
 REPORTS = [
     "admob__app_report",

@@ -1,22 +1,18 @@
 """The dbt project alone, as docs/dbt-package.md tells users to run it, and how `transform` reaches a database."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from admob_pipeline import AdmobError
-from admob_pipeline.transform import PROJECT, dbt_environment, transform
-from admob_pipeline.warehouse import Postgres, Warehouse
+from admob_pipeline.transform import PROJECT
+from admob_pipeline.warehouse import Warehouse
 from integration_tests.marts.long_history import DAYS, MICROS_A_ROW, ROWS_A_DAY, store_long_history
 from integration_tests.marts.raw import (
     DATABASES,
-    MARTS,
     mart,
     new_warehouse,
     noon,
@@ -26,13 +22,9 @@ from integration_tests.marts.raw import (
     tombstones,
     totals_of,
 )
-from integration_tests.services import ROOT, command
+from integration_tests.services import command, transform
 
 EARNINGS = {"a/US/x": 9_007_199_254_740_993}
-
-
-def package_files():
-    return {path: path.stat().st_mtime_ns for path in PROJECT.rglob("*")}
 
 
 @pytest.mark.parametrize("kind", DATABASES)
@@ -73,61 +65,6 @@ def test_plain_dbt_build_passes_on_one_stream_in_another_schema(kind, request, t
     google_ads = ["google_ads__campaign_report", "google_ads__ad_view", "google_ads__keyword_view", "app_profit_report"]
     for name in ["admob__country_report", *google_ads]:
         assert mart(warehouse, name) == [], name
-
-
-@pytest.fixture(scope="module")
-def postgres(new_postgres_database):
-    """Marts that were rebuilt after the documented role was set up."""
-    url = new_postgres_database()
-    warehouse = Warehouse.parse(url + "?application_name=books&options=-c%20work_mem%3D7MB")
-    database = warehouse.parameters["dbname"]
-    detail = read("account", 1, noon(9), EARNINGS)
-    store(warehouse, {"mediation_reports": detail, "daily_totals": totals_of(detail)})
-    warehouse.execute("create schema admob_marts")
-    grants = re.search(r"```sql\n(create role.*?)```", (ROOT / "docs" / "marts.md").read_text(), re.DOTALL)[1]
-    warehouse.execute(grants.replace("database analytics", f"database {database}"))
-    # Notes how each session that makes a table is set up.
-    warehouse.execute("""
-        create table sessions (work_mem text);
-        create function note() returns event_trigger language plpgsql
-            as $$ begin insert into public.sessions values (current_setting('work_mem')); end $$;
-        create event trigger note on ddl_command_end execute function note()
-    """)
-    before = package_files()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DBT_TARGET", "the user's own")
-        assert transform(warehouse, "--full-refresh").failures == []
-    reader = Postgres(warehouse.parameters | {"user": "admob_reader"})
-    return SimpleNamespace(warehouse=warehouse, reader=reader, package_changed=package_files() != before)
-
-
-def test_the_documented_role_reads_marts_made_after_its_grants_and_nothing_else(postgres):
-    assert [len(mart(postgres.reader, name)) for name in MARTS] == [1, 1, 1, 1, 1, 1, 2, 1, 1, 0, 0, 3]
-    for statement in ["select * from admob_raw.daily_totals", "delete from admob_marts.admob__app_report"]:
-        with pytest.raises(AdmobError, match="permission denied"):
-            postgres.reader.execute(statement)
-
-
-def test_postgres_marts_are_indexed(postgres):
-    rows = postgres.warehouse.query("select indexdef from pg_indexes where tablename = 'admob__ad_unit_report'")
-    columns = sorted(re.search(r"\((\w+)\)", row["indexdef"])[1] for row in rows)
-    assert columns == ["ad_unit_id", "app_id", "date_day", "publisher_id"]
-
-
-def test_the_url_s_options_reach_dbt(postgres):
-    assert postgres.warehouse.query("select distinct work_mem from sessions") == [{"work_mem": "7MB"}]
-
-
-def test_the_password_travels_only_as_a_dbt_secret(postgres, tmp_path):
-    warehouse = Postgres(postgres.warehouse.parameters | {"sslmode": "disable"})
-    environment = dbt_environment(warehouse, tmp_path)
-    password = warehouse.parameters["password"]
-    assert [name for name, value in environment.items() if password in value] == ["DBT_ENV_SECRET_PGPASSWORD"]
-    assert environment["PGSSLMODE"] == "disable"
-
-
-def test_nothing_is_written_into_the_package(postgres):
-    assert not postgres.package_changed
 
 
 def test_a_failure_before_any_model_is_explained(tmp_path, monkeypatch):

@@ -9,11 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Sandbox
 from integration_tests.marts.raw import mart, micros_by, snapshot
-from integration_tests.services import command, tool
+from integration_tests.services import command, tool, transform
 
 pytestmark = pytest.mark.external
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.marts.raw import mart, micros_by
+from integration_tests.services import transform
 from integration_tests.singer import support as singer
 
 pytestmark = pytest.mark.external

@@ -1,0 +1,76 @@
+"""Raw tables from which no true marts can be made."""
+
+import shutil
+
+import pytest
+
+from admob_pipeline.warehouse import Warehouse
+from integration_tests.marts.raw import DETAIL, MARTS, RECEIPTS, TOTALS, store, synced
+from integration_tests.services import transform
+
+pytestmark = pytest.mark.xdist_group("marts")
+
+
+@pytest.fixture
+def warehouse(build_once, tmp_path):
+    """A copy of the shared one."""
+    return Warehouse.parse(shutil.copy(build_once("duckdb").warehouse.path, tmp_path / "admob.duckdb"))
+
+
+def checksums(warehouse):
+    with warehouse.connect(read_only=True) as session:
+        return [session.query(f"select count(*), sum(hash(t)) from admob_marts.{name} as t") for name in MARTS]
+
+
+def untick(table, *columns):
+    return [f"alter table admob_raw.{table} drop column {column}" for column in columns]
+
+
+@pytest.mark.parametrize(
+    ("statements", "needs"),
+    [
+        (untick(DETAIL, "synced_at"), ["synced_at on every row of mediation_reports"]),
+        (
+            [each for table in (DETAIL, TOTALS, RECEIPTS, "apps") for each in untick(table, "publisher_id")],
+            ["publisher_id on every row of report_days", "publisher_id on every row of apps"],
+        ),
+        (
+            ["update admob_raw.daily_totals set synced_at = null, currency_code = null where publisher_id = 'rhythm'"],
+            ["synced_at and currency_code on every row of daily_totals"],
+        ),
+        (
+            untick(DETAIL, "day_row_count", "estimated_earnings_micros", "reporting_time_zone", "ad_source_id"),
+            ["day_row_count and estimated_earnings_micros and reporting_time_zone and ad_source_id on every row"],
+        ),
+    ],
+    ids=["synced_at", "publisher_id everywhere", "left null", "others"],
+)
+def test_a_needed_column_that_is_unticked_fails_by_its_name_and_leaves_the_marts(warehouse, statements, needs):
+    before = checksums(warehouse)
+    warehouse.execute(";".join(statements))
+
+    failures = " ".join(transform(warehouse).failures)
+
+    assert [need for need in needs if f"The marts need {need}" not in failures] == [], failures
+    assert checksums(warehouse) == before
+
+
+def test_report_tables_that_are_emptied_beside_their_receipts_fail(tmp_path):
+    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
+    store(warehouse, synced("pub-1", [1, 2, 3]))
+    warehouse.execute("delete from admob_raw.daily_totals; delete from admob_raw.mediation_reports")
+
+    [failure] = transform(warehouse, "--select", "+admob__reconciliation").failures
+
+    assert "not those that the receipts in report_days describe: pub-1, 3 day(s) from 2025-03-01" in failure
+
+
+def test_a_schema_that_holds_only_another_source_s_tables_fails_and_names_the_vars(tmp_path):
+    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
+    store(warehouse, {"accounts": [{"id": "of a CRM"}]})
+
+    result = transform(warehouse)
+
+    assert result.models == 0
+    assert result.failures
+    assert all("admob_raw_schema and admob_stream_prefix" in failure for failure in result.failures)
