@@ -75,5 +75,5 @@ def _describe_days(check: DataCheck, warehouse: Warehouse) -> str:
         f" from {check.failed_days} group by publisher_id order by publisher_id"
     )
     days = "; ".join(f"{row['publisher_id']}, {row['day_count']} day(s) from {row['first_day']}" for row in accounts)
-    advice = f"See the rows of {check.failed_days}, then read history again with `admob sync --refresh`."
+    advice = f"See the rows of {check.failed_days}. Sync again, and if they stay, run `admob sync --refresh`."
     return f"{check.meaning}: {days}. {advice}"

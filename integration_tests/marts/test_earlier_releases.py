@@ -1,11 +1,11 @@
-"""Today's project on the marts that release 0.2.0 built, and on its raw tables, which lack the newer columns."""
+"""Today's project on the marts that earlier releases built. pipeline/test_upgrade.py has 0.1.0's, with no history."""
 
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
 
-from integration_tests.marts.raw import DATABASES, mart, new_warehouse
+from integration_tests.marts.raw import mart, new_warehouse
 from integration_tests.pipeline.old_warehouses.record import LAST
 from integration_tests.pipeline.test_upgrade import restore
 from integration_tests.services import transform
@@ -27,10 +27,20 @@ def add_a_micro_to_the_last_day(warehouse):
     warehouse.execute(f"update admob_raw.report_days {add} and stream = 'mediation_reports'", LAST)
 
 
-@pytest.fixture(scope="module", params=DATABASES)
+@pytest.fixture(
+    scope="module",
+    params=[
+        ("0.3.0", "duckdb"),
+        pytest.param(("0.3.0", "postgres"), marks=pytest.mark.full),
+        pytest.param(("0.2.0", "duckdb"), marks=pytest.mark.full),
+        pytest.param(("0.2.0", "postgres"), marks=pytest.mark.full),
+    ],
+    ids=" on ".join,
+)
 def upgraded(request):
-    warehouse = new_warehouse(request.param, request)
-    restore(SimpleNamespace(warehouse=warehouse, address=str(warehouse)), "0.2.0", "finished")
+    release, kind = request.param
+    warehouse = new_warehouse(kind, request)
+    restore(SimpleNamespace(warehouse=warehouse, address=str(warehouse)), release, "finished")
     old_marts = {name: mart(warehouse, name) for name in REPORTS}
     old_history = warehouse.query(HISTORY)
     add_a_micro_to_the_last_day(warehouse)
@@ -47,7 +57,7 @@ def test_an_unchanged_day_keeps_every_column_and_value_and_gains_the_new_columns
         return Counter(tuple(row[column] for column in columns) for row in rows if row["date_day"] < LAST)
 
     assert unchanged_days(new) == unchanged_days(old)
-    assert {row["is_remainder"] for row in new} == {False}
+    assert {row["is_remainder"] for row in new} == {row.get("is_remainder", False) for row in old}
 
 
 def test_the_old_history_is_kept_and_a_change_is_measured_against_it(upgraded):

@@ -27,6 +27,7 @@ from integration_tests.services import command, transform
 EARNINGS = {"a/US/x": 9_007_199_254_740_993}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("kind", DATABASES)
 def test_plain_dbt_build_passes_on_one_stream_in_another_schema(kind, request, tmp_path):
     warehouse = new_warehouse(kind, request)

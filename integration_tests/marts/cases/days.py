@@ -99,10 +99,7 @@ STANDINGS = {
         ["loaded"],
         lambda a: synced(a, [1], detail=[]) | {DETAIL: read(a, 1, noon(9), EARNINGS)},
     ),
-    "all deleted": (
-        ["deleted", "deleted", "deleted"],
-        lambda a: without(synced(a, [1, 2, 3], LAST_SYNC), DETAIL, bool),
-    ),
+    "dormant, and all deleted": (["deleted", "deleted"], lambda a: synced(a, [1, 2], LAST_SYNC) | {DETAIL: []}),
     "emptied": (["mismatch"], lambda a: synced(a, [RECENT], LAST_SYNC) | {DETAIL: [], TOTALS: []}),
     "emptied, and synced no more": (["deleted"], lambda a: synced(a, [RECENT], noon(490)) | {DETAIL: [], TOTALS: []}),
     "receipts appended": (["loaded"], lambda a: joined(synced(a, [1]), synced(a, [1], noon(9), detail=[]))),
