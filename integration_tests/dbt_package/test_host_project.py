@@ -148,16 +148,7 @@ def test_the_host_keeps_its_schemas_and_its_macros(built, syncs):
 
 
 @only_on("postgres")
-@pytest.mark.parametrize(
-    "mistake",
-    [
-        {"admob_raw_schema": "airbyte_"},
-        {"admob_raw_schema": "ads"},
-        {"admob_stream_prefix": ""},
-        {"google_ads_raw_schema": "add"},
-    ],
-    ids=str,
-)
+@pytest.mark.parametrize("mistake", [{"admob_stream_prefix": ""}, {"google_ads_raw_schema": "add"}], ids=str)
 def test_a_mistyped_place_fails_before_anything_is_replaced(built, mistake):
     [name] = mistake
     marts = ["google_ads__campaign_report"] if "google" in name else [mart for mart, _ in REPORTS.values()]

@@ -38,9 +38,12 @@ def _prepare(kind, request):
     warehouse.execute(grants.replace("database analytics", f"database {warehouse.parameters['dbname']}"))
     # Notes how each session that makes a table is set up.
     warehouse.execute("""
-        create table sessions (work_mem text);
+        create table sessions (made text, work_mem text, has_nested_loops boolean);
         create function note() returns event_trigger language plpgsql
-            as $$ begin insert into public.sessions values (current_setting('work_mem')); end $$;
+            as $$ begin
+                insert into public.sessions
+                values (tg_tag, current_setting('work_mem'), cast(current_setting('enable_nestloop') as boolean));
+            end $$;
         create event trigger note on ddl_command_end execute function note()
     """)
     return warehouse

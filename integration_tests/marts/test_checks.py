@@ -8,8 +8,6 @@ import pytest
 from integration_tests.marts.cases.days import CLOSES, OLD_ZONES, PACIFIC_APRIL_3, STANDINGS
 from integration_tests.marts.raw import DETAIL, TOTALS, march, micros_by
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 
 def month_of(built, account, first_day=1):
     [row] = [row for row in built.rows("admob__months", account) if row["date_month"] == march(first_day)]

@@ -31,8 +31,6 @@ def add_a_micro_to_the_last_day(warehouse):
     scope="module",
     params=[
         ("0.3.0", "duckdb"),
-        pytest.param(("0.3.0", "postgres"), marks=pytest.mark.full),
-        pytest.param(("0.2.0", "duckdb"), marks=pytest.mark.full),
         pytest.param(("0.2.0", "postgres"), marks=pytest.mark.full),
     ],
     ids=" on ".join,

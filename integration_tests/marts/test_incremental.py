@@ -12,8 +12,6 @@ from integration_tests.marts.raw import (
     micros_by,
 )
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 REVENUE_MARTS = {
     "admob__app_report": "app_id",
     "admob__ad_unit_report": "ad_unit_id",

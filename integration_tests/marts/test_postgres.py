@@ -9,7 +9,7 @@ from admob_pipeline.transform import dbt_environment
 from admob_pipeline.warehouse import Postgres
 from integration_tests.marts.raw import MARTS, mart
 
-pytestmark = [pytest.mark.full, pytest.mark.xdist_group("marts")]
+pytestmark = pytest.mark.full
 
 
 @pytest.fixture
@@ -34,6 +34,11 @@ def test_the_marts_are_indexed(postgres):
 
 def test_the_url_s_options_reach_dbt(postgres):
     assert postgres.query("select distinct work_mem from sessions") == [{"work_mem": "7MB"}]
+
+
+def test_models_are_built_without_nested_loops_whose_time_grows_with_the_square_of_the_days(postgres):
+    settings = postgres.query("select distinct has_nested_loops from sessions where made = 'CREATE TABLE AS'")
+    assert settings == [{"has_nested_loops": False}]
 
 
 def test_the_password_travels_only_as_a_dbt_secret(postgres, tmp_path):

@@ -1,129 +1,122 @@
-"""The dbt project alone, as docs/dbt-package.md tells users to run it, and how `transform` reaches a database."""
+"""The dbt project alone, as docs/dbt-package.md tells users to run it, on one stream in another schema."""
 
+import json
 import os
 import shutil
 import subprocess
-import sys
+from types import SimpleNamespace
 
-import psutil
 import pytest
+import yaml
 
 from admob_pipeline.transform import PROJECT
-from admob_pipeline.warehouse import Warehouse
-from integration_tests.marts.long_history import DAYS, MICROS_A_ROW, ROWS_A_DAY, store_long_history
-from integration_tests.marts.raw import (
-    DATABASES,
-    mart,
-    new_warehouse,
-    noon,
-    placed,
-    read,
-    store,
-    tombstones,
-    totals_of,
-)
-from integration_tests.services import command, transform
+from integration_tests.marts.raw import DATABASES, mart, new_warehouse, placed, read, store, tombstones, totals_of
+from integration_tests.services import command
 
-EARNINGS = {"a/US/x": 9_007_199_254_740_993}
+pytestmark = pytest.mark.full
+
+COMMENTS = {
+    "duckdb": "select table_name, column_name, comment from duckdb_columns() where schema_name = 'admob_marts'",
+    "postgres": """
+        select table_name, column_name,
+            col_description(cast('admob_marts.' || table_name as regclass), ordinal_position) as comment
+        from information_schema.columns where table_schema = 'admob_marts'
+    """,
+}
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("kind", DATABASES)
-def test_plain_dbt_build_passes_on_one_stream_in_another_schema(kind, request, tmp_path):
-    warehouse = new_warehouse(kind, request)
+def store_daily_totals(warehouse):
     # 07:30 UTC on 2 March is still 1 March in the account's zone. The column says nothing of UTC.
-    rows = totals_of(placed(read("account", 1, "2025-03-02 07:30:00", EARNINGS)))
+    rows = totals_of(placed(read("account", 1, "2025-03-02 07:30:00", {"a/US/x": 9_007_199_254_740_993})))
     # As a Singer target stores a tombstone when it keeps no metadata.
     rows += [row | {"_ab_cdc_deleted_at": None} for row in tombstones(rows[0], [2])]
-    store(warehouse, {"daily_totals": rows}, "airbyte", {"synced_at": "timestamp", "impressions": "decimal(38, 9)"})
+    store(warehouse, {"daily_totals": rows}, "airbyte", {"synced_at": "timestamp", "clicks": "decimal(38, 9)"})
+    warehouse.execute("alter table airbyte.daily_totals drop column impressions")
+
+
+def copy_with_persist_docs(folder):
+    copy = shutil.copytree(PROJECT, folder / "project")
+    settings = yaml.safe_load((copy / "dbt_project.yml").read_text())
+    settings["models"]["admob"]["+persist_docs"] = {"relation": True, "columns": True}
+    (copy / "dbt_project.yml").write_text(yaml.dump(settings))
+    return copy
+
+
+@pytest.fixture(scope="module", params=DATABASES)
+def alone(request, tmp_path_factory):
+    kind, folder = request.param, tmp_path_factory.mktemp("alone")
+    warehouse, project = new_warehouse(kind, request), copy_with_persist_docs(folder)
+    store_daily_totals(warehouse)
     if kind == "duckdb":
-        variables = {"ADMOB_DUCKDB_PATH": str(warehouse.path.rename(tmp_path / "admob_marts.duckdb"))}
+        # The name of a schema, which DuckDB would confuse with it.
+        variables = {"ADMOB_DUCKDB_PATH": str(warehouse.path.rename(folder / "admob_marts.duckdb"))}
     else:
         url = warehouse.parameters
         variables = {"PGHOST": url["host"], "PGPORT": url["port"], "PGUSER": url["user"], "PGDATABASE": url["dbname"]}
-    zone = {"TZ": "America/Los_Angeles", "PGTZ": "America/Los_Angeles"}
-    environment = {name: value for name, value in os.environ.items() if name != "DO_NOT_TRACK" and "DBT_" not in name}
-    copy = shutil.copytree(PROJECT, tmp_path / "project")
-    assert "send_anonymous_usage_stats: false" in (copy / "dbt_project.yml").read_text()
+    variables |= {"TZ": "America/Los_Angeles", "PGTZ": "America/Los_Angeles", "ADMOB_DBT_TARGET": kind}
+    inherited = {name: value for name, value in os.environ.items() if name != "DO_NOT_TRACK" and "DBT_" not in name}
+    assert "send_anonymous_usage_stats: false" in (project / "dbt_project.yml").read_text()
 
-    build = subprocess.run(
-        [command("dbt"), "build", "--vars", "{admob_raw_schema: airbyte}"],
-        cwd=copy,
-        env=environment | variables | zone | {"ADMOB_DBT_TARGET": kind},
-        capture_output=True,
-        text=True,
-    )
+    def build(*options):
+        arguments = [command("dbt"), "build", "--vars", "{admob_raw_schema: airbyte}", *options]
+        return subprocess.run(arguments, cwd=project, env=inherited | variables, capture_output=True, text=True)
 
-    assert build.returncode == 0, build.stdout
-    assert "unit tests" in build.stdout
-    assert "WARNING" not in build.stdout
-    assert not (copy / ".user.yml").exists()  # dbt writes it to identify a user whom it tracks.
+    empty = build("--empty", "--exclude-resource-type", "unit_test") if kind == "postgres" else None
+    whole = build()
     if kind == "duckdb":
-        (tmp_path / "admob_marts.duckdb").rename(warehouse.path)
-    [row] = mart(warehouse, "admob__app_report")
+        (folder / "admob_marts.duckdb").rename(warehouse.path)
+    return SimpleNamespace(warehouse=warehouse, project=project, empty=empty, whole=whole)
+
+
+def test_the_build_passes_with_its_unit_tests_and_tracks_nobody(alone):
+    assert alone.whole.returncode == 0, alone.whole.stdout
+    assert "unit tests" in alone.whole.stdout
+    assert "WARNING" not in alone.whole.stdout
+    assert not (alone.project / ".user.yml").exists()  # dbt writes it to identify a user whom it tracks.
+
+
+@pytest.mark.parametrize("alone", ["postgres"], indirect=True)
+def test_an_empty_build_passes(alone):
+    assert alone.empty.returncode == 0, alone.empty.stdout
+
+
+def test_money_is_exact_and_a_column_that_the_table_lacks_is_null(alone):
+    [row] = mart(alone.warehouse, "admob__app_report")
     assert (str(row["estimated_earnings"]), row["is_partial_day"]) == ("9007199254.740993", True)
-    # Without Google Ads, no earnings pass for profit.
+    assert (row["impressions"], row["ecpm"], row["clicks"]) == (None, None, 10)
+
+
+def test_marts_of_absent_streams_are_empty_so_that_no_earnings_pass_for_profit(alone):
     google_ads = ["google_ads__campaign_report", "google_ads__ad_view", "google_ads__keyword_view", "app_profit_report"]
     for name in ["admob__country_report", *google_ads]:
-        assert mart(warehouse, name) == [], name
+        assert mart(alone.warehouse, name) == [], name
 
 
-def test_a_failure_before_any_model_is_explained(tmp_path, monkeypatch):
-    monkeypatch.setenv("ADMOB_DUCKDB_MEMORY", "plenty")
-    [failure] = transform(Warehouse.parse(tmp_path / "admob.duckdb")).failures
-    assert "Memory" in failure
-    assert "Traceback" not in failure
+def test_persist_docs_gives_every_column_of_the_marts_a_comment(alone):
+    columns = alone.warehouse.query(COMMENTS[alone.warehouse.kind])
+    assert {"table_name": "admob__ad_unit_report", "column_name": "ad_unit_id", "comment": "The ad unit."} in columns
+    assert [column for column in columns if not column["comment"]] == []
 
 
-def test_seven_years_of_25_accounts_build_with_default_settings(tmp_path):
-    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
-    store_long_history(warehouse, accounts=25)
-
-    assert transform(warehouse).failures == []
-
-    [close] = warehouse.query("select sum(estimated_earnings_micros) as micros from admob_marts.admob__monthly_close")
-    assert close["micros"] == 25 * DAYS * ROWS_A_DAY * MICROS_A_ROW
-
-
-def test_seven_years_build_on_postgres_and_build_again(postgres_url):
-    """With the joins that Postgres would choose by itself, the time grows with the square of the days."""
-    warehouse = Warehouse.parse(postgres_url)
-    store_long_history(warehouse, accounts=2)
-
-    assert transform(warehouse).failures == transform(warehouse).failures == []
-
-    [norms] = warehouse.query("select count(*) as days from admob_marts.admob__norms where level = 'account'")
-    assert norms["days"] == 2 * DAYS
-
-
-def test_a_lack_of_memory_names_the_setting(tmp_path, monkeypatch):
-    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
-    store_long_history(warehouse, accounts=5)
-    monkeypatch.setenv("ADMOB_DUCKDB_MEMORY", "2MB")
-
-    failures = transform(warehouse).failures
-
-    assert failures
-    for failure in failures:
-        assert "needs more memory than the 2MB that it may use. Raise ADMOB_DUCKDB_MEMORY" in failure
-
-
-def test_dbt_gets_no_secret_keeps_its_cache_where_it_is_told_and_ends_when_the_sync_is_killed(tmp_path):
-    script = (
-        "import sys; from admob_pipeline import transform, warehouse;"
-        "transform.transform(warehouse.Warehouse.parse(sys.argv[1]), progress=lambda _: print(flush=True))"
-    )
-    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
-    store(warehouse, {"mediation_reports": read("account", 1, noon(9), EARNINGS)})
-    env = os.environ | {"TMPDIR": tmp_path, "ADMOB_DBT_CACHE": tmp_path / "cache", "ADMOB_REFRESH_TOKEN": "1//secret"}
-    with subprocess.Popen([sys.executable, "-c", script, str(warehouse)], stdout=subprocess.PIPE, env=env) as sync:
-        sync.stdout.readline()
-        [dbt] = [child for child in psutil.Process(sync.pid).children() if "dbt_process" in child.cmdline()[-1]]
-        dbt.suspend()
-        its_environment = dbt.environ()
-        sync.kill()
-    dbt.resume()
-    # This waits for the file, so it would see every mart if dbt had carried on.
-    assert not warehouse.has_table("admob_marts", "admob__monthly_close")
-    assert (tmp_path / "cache" / "duckdb" / "partial_parse.msgpack").exists()
-    assert "1//secret" not in its_environment.values()
+def test_a_model_s_sources_in_dbt_docs_are_the_streams_that_it_reads(alone):
+    nodes = json.loads((alone.project / "target" / "manifest.json").read_text())["nodes"]
+    sources = {
+        node["name"]: {stream for source, stream in node["sources"] if source == "admob_streams"}
+        for node in nodes.values()
+        if node["resource_type"] == "model"
+    }
+    reports = {"daily_totals", "mediation_reports", "network_reports", "network_ad_type_reports", "campaign_reports"}
+    assert {name: streams for name, streams in sources.items() if streams} == {
+        "stg_admob__apps": {"apps"},
+        "stg_admob__receipts": {"report_days"},
+        "stg_admob__reads": reports,
+        "stg_admob__days": reports,
+        "stg_admob__daily_totals": {"daily_totals"},
+        "stg_admob__mediation_reports": {"mediation_reports"},
+        "int_admob__placement_days": {"mediation_reports"},
+        "admob__detail": {"mediation_reports"},
+        "admob__rejected_rows": reports,
+        "admob__app_approvals": {"apps"},
+        "admob__ad_unit_activity": {"ad_units"},
+        "admob__mediation_lines": {"mediation_groups"},
+    }

@@ -12,8 +12,6 @@ from admob_pipeline.warehouse import Warehouse
 from integration_tests.pipeline.running import admob
 from integration_tests.pipeline.test_upgrade import restore
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 each_command = pytest.mark.parametrize(
     "command", ["close 2025-03", "dashboard", "digest", "explain", "verify export.csv", "waterfall"]
 )

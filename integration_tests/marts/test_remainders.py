@@ -5,8 +5,6 @@ import pytest
 from integration_tests.marts.cases.remainders import REMAINDER
 from integration_tests.marts.raw import DETAIL, TOTALS, march, micros_by
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 NAMES = {
     "admob__ad_unit_report": ["app", "ad_unit"],
     "admob__ad_source_report": ["app", "mediation_group", "ad_source"],

@@ -6,8 +6,6 @@ import pytest
 
 from integration_tests.marts.raw import MARTS
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 COUNTED_MARTS = [name for name in MARTS if name.endswith(("_report", "_detail", "_days", "_close"))]
 
 

@@ -10,8 +10,6 @@ from integration_tests.marts.raw import (
     march,
 )
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 
 @pytest.mark.parametrize("account", RESTATED)
 def test_each_change_is_listed_once_and_says_whether_the_month_was_final(built, account):

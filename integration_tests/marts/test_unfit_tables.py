@@ -8,8 +8,6 @@ from admob_pipeline.warehouse import Warehouse
 from integration_tests.marts.raw import DETAIL, MARTS, RECEIPTS, TOTALS, store, synced
 from integration_tests.services import transform
 
-pytestmark = pytest.mark.xdist_group("marts")
-
 
 @pytest.fixture
 def warehouse(build_once, tmp_path):
@@ -65,12 +63,14 @@ def test_report_tables_that_are_emptied_beside_their_receipts_fail(tmp_path):
     assert "not those that the receipts in report_days describe: pub-1, 3 day(s) from 2025-03-01" in failure
 
 
-def test_a_schema_that_holds_only_another_source_s_tables_fails_and_names_the_vars(tmp_path):
-    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
-    store(warehouse, {"accounts": [{"id": "of a CRM"}]})
+@pytest.mark.parametrize("tables", [{}, {"accounts": [{"id": "of a CRM"}]}], ids=["empty", "another source's"])
+def test_a_schema_without_admob_s_tables_fails_and_names_the_vars_and_leaves_the_marts(warehouse, tables):
+    before = checksums(warehouse)
+    warehouse.execute("drop schema admob_raw cascade")
+    store(warehouse, tables)
 
-    result = transform(warehouse)
+    failures = transform(warehouse, "--full-refresh").failures
 
-    assert result.models == 0
-    assert result.failures
-    assert all("admob_raw_schema and admob_stream_prefix" in failure for failure in result.failures)
+    assert failures
+    assert all("admob_raw_schema and admob_stream_prefix" in failure for failure in failures)
+    assert checksums(warehouse) == before
