@@ -45,11 +45,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share their fixtures, and so one worker. All of the dashboard's share one warehouse."""
+    """A file's tests share their fixtures, and so one worker. So do the folders that share one warehouse."""
     for item in items:
-        item.add_marker(
-            pytest.mark.xdist_group("dashboard" if item.path.parent.name == "dashboard" else item.path.stem)
-        )
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group(folder if folder in ("dashboard", "marts") else item.path.stem))
 
 
 def pytest_collection_finish():
