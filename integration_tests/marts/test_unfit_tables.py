@@ -12,7 +12,9 @@ from integration_tests.services import transform
 @pytest.fixture
 def warehouse(build_once, tmp_path):
     """A copy of the shared one."""
-    return Warehouse.parse(shutil.copy(build_once("duckdb").warehouse.path, tmp_path / "admob.duckdb"))
+    shared = build_once("duckdb").warehouse
+    shared.execute("checkpoint")
+    return Warehouse.parse(shutil.copy(shared.path, tmp_path / "admob.duckdb"))
 
 
 def checksums(warehouse):
