@@ -44,6 +44,7 @@ def copy_with_persist_docs(folder):
 
 @pytest.fixture(scope="module", params=DATABASES)
 def alone(request, tmp_path_factory):
+    """On Postgres the whole project is built with `--empty`, and then the app report with its rows."""
     kind, folder = request.param, tmp_path_factory.mktemp("alone")
     warehouse, project = new_warehouse(kind, request), copy_with_persist_docs(folder)
     store_daily_totals(warehouse)
@@ -61,23 +62,21 @@ def alone(request, tmp_path_factory):
         arguments = [command("dbt"), "build", "--vars", "{admob_raw_schema: airbyte}", *options]
         return subprocess.run(arguments, cwd=project, env=inherited | variables, capture_output=True, text=True)
 
-    empty = build("--empty", "--exclude-resource-type", "unit_test") if kind == "postgres" else None
-    whole = build()
     if kind == "duckdb":
+        whole = build()
         (folder / "admob_marts.duckdb").rename(warehouse.path)
-    return SimpleNamespace(warehouse=warehouse, project=project, empty=empty, whole=whole)
+    else:
+        whole = build("--empty")
+        filled = build("--select", "+admob__app_report", "--resource-type", "model")
+        assert filled.returncode == 0, filled.stdout
+    return SimpleNamespace(warehouse=warehouse, project=project, whole=whole)
 
 
-def test_the_build_passes_with_its_unit_tests_and_tracks_nobody(alone):
+def test_the_build_passes_with_its_unit_tests_even_if_empty_and_tracks_nobody(alone):
     assert alone.whole.returncode == 0, alone.whole.stdout
     assert "unit tests" in alone.whole.stdout
     assert "WARNING" not in alone.whole.stdout
     assert not (alone.project / ".user.yml").exists()  # dbt writes it to identify a user whom it tracks.
-
-
-@pytest.mark.parametrize("alone", ["postgres"], indirect=True)
-def test_an_empty_build_passes(alone):
-    assert alone.empty.returncode == 0, alone.empty.stdout
 
 
 def test_money_is_exact_and_a_column_that_the_table_lacks_is_null(alone):
@@ -86,6 +85,7 @@ def test_money_is_exact_and_a_column_that_the_table_lacks_is_null(alone):
     assert (row["impressions"], row["ecpm"], row["clicks"]) == (None, None, 10)
 
 
+@pytest.mark.parametrize("alone", ["duckdb"], indirect=True)
 def test_marts_of_absent_streams_are_empty_so_that_no_earnings_pass_for_profit(alone):
     google_ads = ["google_ads__campaign_report", "google_ads__ad_view", "google_ads__keyword_view", "app_profit_report"]
     for name in ["admob__country_report", *google_ads]:

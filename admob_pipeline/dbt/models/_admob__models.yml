@@ -251,13 +251,6 @@ models:
     columns: [*stream, *version, *publisher_id, *date_day, *currency, *app_id, *app_name, *platform, *synced_at, *rows,
       *requests, *matched, *micros, *impressions, *clicks, *remainder]
 
-  - name: int_admob__app_revenue
-    description: One row for each day, account, currency and app, from the stream that is the day's revenue source.
-    data_tests:
-      - unique_grain: {arguments: {columns: [date_day, publisher_id, currency_code, app_id, is_remainder]}}
-    columns: [*stream, *version, *publisher_id, *date_day, *currency, *app_id, *app_name, *platform, *synced_at, *rows,
-      *requests, *matched, *micros, *impressions, *clicks, *zone, *checked_at, *partial, *remainder]
-
   - name: int_admob__names
     description: One row for each account and app, ad unit, mediation group, ad source or line, with its latest name.
     data_tests:

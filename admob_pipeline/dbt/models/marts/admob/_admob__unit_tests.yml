@@ -2,13 +2,19 @@ unit_tests:
   - name: money_is_exact_and_ratios_come_from_sums
     model: admob__app_report
     given:
-      - input: ref('int_admob__app_revenue')
+      - input: ref('int_admob__app_days')
         format: csv
         rows: |
-          publisher_id,estimated_earnings_micros,impressions,clicks,matched_requests
-          small,300000,200,50,400
-          huge,9007199254740993,0,0,0
-      - &no_names {input: ref('int_admob__names'), rows: []}
+          stream_name,publisher_id,date_day,estimated_earnings_micros,impressions,clicks,matched_requests
+          s,small,2025-03-01,300000,200,50,400
+          s,huge,2025-03-01,9007199254740993,0,0,0
+      - input: ref('admob__days')
+        format: csv
+        rows: |
+          stream_name,publisher_id,date_day,is_revenue_source
+          s,small,2025-03-01,true
+          s,huge,2025-03-01,true
+      - {input: ref('int_admob__names'), rows: []}
     expect:
       rows:
         - {publisher_id: small, estimated_earnings: "0.300000", ecpm: 1.5, ctr: 0.25, show_rate: 0.5}

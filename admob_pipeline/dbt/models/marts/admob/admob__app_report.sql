@@ -9,10 +9,12 @@ select
     sums.currency_code,
     {{ revenue_columns('sums') }},
     {{ request_columns('sums') }},
-    sums.reporting_time_zone,
+    days.reporting_time_zone,
     sums.synced_at,
-    sums.checked_at,
-    sums.is_partial_day,
+    days.checked_at,
+    days.is_partial_day,
     sums.stream_name
-from {{ aliasable(ref('int_admob__app_revenue')) }} as sums
+from {{ aliasable(ref('int_admob__app_days')) }} as sums
+inner join {{ aliasable(ref('admob__days')) }} as days on {{ same_day('sums', 'days') }}
 {{ join_names('app', 'sums') }}
+where days.is_revenue_source

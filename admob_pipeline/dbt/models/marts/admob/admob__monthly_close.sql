@@ -4,7 +4,7 @@ with app_days as (
     select
         *,
         {{ month_of('date_day') }} as date_month
-    from {{ ref('int_admob__app_revenue') }}
+    from {{ ref('admob__app_report') }}
 ),
 
 sums as (
