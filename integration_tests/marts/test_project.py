@@ -66,7 +66,7 @@ def alone(request, tmp_path_factory):
         whole = build()
         (folder / "admob_marts.duckdb").rename(warehouse.path)
     else:
-        whole = build("--empty")
+        whole = build("--empty", "--exclude", "tag:exhaustive")
         filled = build("--select", "+admob__app_report", "--resource-type", "model")
         assert filled.returncode == 0, filled.stdout
     return SimpleNamespace(warehouse=warehouse, project=project, whole=whole)
