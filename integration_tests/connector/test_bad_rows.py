@@ -168,3 +168,16 @@ def test_a_stray_keeps_its_id_from_sync_to_sync(connector, sandbox):
         config = sandbox.config(start_date=str(ago(9 + len(ids) * 5)), end_date=str(ago(9)))
         ids += [row["id"] for row in connector.read(config, STREAM).rows() if row["validation_error"]]
     assert ids == [ids[0]] * 2
+
+
+def test_no_share_of_rows_with_negative_earnings_fails_a_sync(connector, sandbox):
+    def refund_all(_, rows):
+        for cell in (row["metricValues"]["ESTIMATED_EARNINGS"] for row in rows):
+            cell["microsValue"] = f"-{cell['microsValue']}"
+        return rows
+
+    sandbox.edit_rows(refund_all)
+    result = connector.read(sandbox.config(initial_sync_days=3), "daily_totals")
+    assert (result.code, result.summary["rejected_rows"]) == (0, 28)
+    assert revenue(result.rows()) == {key: -micros for key, micros in sandbox.totals(start=ago(3)).items()}
+    assert "28 rows have negative earnings" in result.warnings[0]

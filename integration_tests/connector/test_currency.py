@@ -2,7 +2,7 @@
 
 import pytest
 
-from admob_sandbox import Fault
+from admob_sandbox import Account, Fault
 from integration_tests.connector.harness import Table, ago, covers
 
 STREAM = "daily_totals"
@@ -78,16 +78,19 @@ def test_days_that_cant_be_read_again_are_named_before_anything_is_sent(
     assert (result.code, result.rows(STREAM), table.revenue(BY)) == (0, [], facts(sandbox))
 
 
-def test_a_young_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connector, sandbox, config, table):
-    sandbox.lag_detail(1)
+def test_a_settled_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connector, sandbox, config, table):
+    sandbox.lag_detail(4)
     result = table.sync(connector, config | {"currency_code": "EUR"})
-    assert (result.code, f"{ago(0)}: The currency has changed" in result.error) == (1, True)
+    assert [(each["code"], each["days"]) for each in result.summary["failures"]] == [
+        ("rows_missing", str(ago(3))),
+        ("currency_changed", str(ago(3))),
+    ]
     sandbox.lag_detail(0)
     assert (table.sync(connector, config | {"currency_code": "EUR"}).code, currencies(table)) == (0, {"EUR"})
 
 
 def test_setting_the_currency_back_needs_no_rows_for_a_day_that_was_never_converted(connector, sandbox, config, table):
-    sandbox.lag_detail(1)
+    sandbox.shorten_detail(1, days=[ago(3)])
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1
     assert (table.sync(connector, config).code, currencies(table), table.revenue(BY)) == (0, {"USD"}, facts(sandbox))
 
@@ -97,3 +100,17 @@ def test_a_day_whose_request_failed_is_converted_by_the_next_sync(connector, san
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1
     sandbox.clear_faults()
     assert (table.sync(connector, config | {"currency_code": "EUR"}).code, currencies(table)) == (0, {"EUR"})
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "EUR"), ("EUR", "")], ids=["set", "unset"])
+def test_a_warning_names_an_account_that_is_left_out_and_so_not_converted(connector, serve, before, after):
+    sandbox, table = serve(Account("pub-1", rows_per_day=3), Account("pub-2", rows_per_day=3)), Table(STREAM)
+    config = sandbox.config(initial_sync_days=3, currency_code=before)
+    table.sync(connector, config)
+    assert table.sync(connector, config | {"publisher_ids": ["pub-1"]}).warnings == []
+    result = table.sync(connector, config | {"publisher_ids": ["pub-1"], "currency_code": after})
+    (warning,) = result.summary["warnings"]
+    assert (result.code, warning["code"], warning["publisher_ids"]) == (0, "currency_changed", ["pub-2"])
+    assert f"stay in {before or 'USD'}, beside rows in {after or 'USD'}" in warning["cause"]
+    config["currency_code"] = after or "USD"
+    assert (table.sync(connector, config).warnings, currencies(table)) == ([], {after or "USD"})

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from admob_sandbox import Account, Fault
-from integration_tests.connector.harness import REPORTS, Table, ago, covers, details, is_detail, is_totals, revenue
+from integration_tests.connector.harness import REPORTS, Table, ago, covers, details, is_totals, revenue
 
 STREAM = "mediation_reports"
 FIRST = "pub-1000000000000001"
@@ -131,90 +131,13 @@ def test_totals_and_detail_that_are_both_empty_once_remove_nothing(connector, sa
     assert (result.code, result.rows(STREAM)) == (0, [])
 
 
-def test_a_cap_that_admob_hides_loses_no_money_and_raises_the_alarm(connector, serve):
+def test_a_cap_that_admob_hides_loses_no_money_and_is_named(connector, serve):
     sandbox = serve(Account(rows_per_day=400), row_cap=100)
     config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
     result = connector.read(config, STREAM)
-    assert (result.code, len(result.rows()), len(details(sandbox))) == (1, 101, 2)
+    assert (result.code, len(result.rows()), len(details(sandbox))) == (0, 101, 2)
     assert revenue(result.rows()) == sandbox.totals(start=ago(5), end=ago(5))
-    assert "under half of its own total" in result.error
-
-
-def test_rows_that_may_be_doubled_fail_the_sync_with_both_figures(connector, sandbox):
-    sandbox.edit_rows(lambda request, rows: rows + rows[:5] if is_detail(request) else rows)
-    config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
-    result = connector.read(config, STREAM, "report_days")
-    assert (result.code, result.rows(), len(details(sandbox))) == (1, [], 2)
-    assert f"rows for {ago(5)} add up to " in result.error
-    assert f"its own total is {sandbox.totals(start=ago(5), end=ago(5))[ago(5),]:,}" in result.error
-    percent = float(result.error.rpartition("max_total_difference_percent to ")[2].split()[0])
-    assert connector.read(config | {"max_total_difference_percent": percent - 0.02}, STREAM).code == 1
-    accepted = connector.read(config | {"max_total_difference_percent": percent}, STREAM)
-    assert (accepted.code, len(accepted.rows())) == (0, details(sandbox)[-1].rows)
-    assert connector.read(config, STREAM, state=accepted.state).code == 1  # The setting was put back.
-
-
-def shift_total(sandbox, day, change):
-    def edit(request, rows):
-        for row in rows if is_totals(request) else ():
-            if row["dimensionValues"]["DATE"]["value"] == f"{day:%Y%m%d}":
-                cell = row["metricValues"]["ESTIMATED_EARNINGS"]
-                cell["microsValue"] = str(round(change(int(cell["microsValue"]))))
-        return rows
-
-    sandbox.edit_rows(edit)
-
-
-@pytest.mark.parametrize(
-    ("age", "change", "status"),
-    [
-        (50, lambda total: total - 7, "whole"),
-        (50, lambda total: total + 7, "whole"),
-        (50, lambda total: total - 8, "differs"),
-        (50, lambda total: total / 1.009, "differs"),
-        (50, lambda total: total / 1.011, None),
-        (3, lambda total: total / 2, None),
-        (2, lambda total: total / 2, "differs"),
-    ],
-)
-def test_a_day_that_exceeds_its_total(connector, sandbox, age, change, status):
-    shift_total(sandbox, ago(age), change)
-    table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM])
-    first = table.sync(connector, config)
-    expected = {key: micros for key, micros in sandbox.totals(start=ago(90)).items() if status or key != (ago(age),)}
-    assert (first.code, table.revenue()) == (0 if status else 1, expected)
-    assert sum("more than its own total" in warning for warning in first.warnings) == (status == "differs")
-    second = table.sync(connector, config)
-    sandbox.requests.clear()
-    third = table.sync(connector, config)
-    assert (second.code, second.rows("mine"), third.code, third.rows("mine")) == (first.code, [], first.code, [])
-    assert not status or len(details(sandbox)) == 1  # The ledger holds the difference, so it isn't doubted again.
-    for receipts in (first.receipts("mine"), third.receipts("mine")):
-        assert (len(receipts), receipts.get((FIRST, ago(age)), {}).get("status")) == (90 + bool(status), status)
-
-
-def test_an_excess_that_was_accepted_on_a_young_day_fails_once_it_is_settled(connector, sandbox):
-    shift_total(sandbox, ago(2), lambda total: total / 2)
-    table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM], lookback_days=0)
-    assert table.sync(connector, config).code == 0
-    connector.now += timedelta(days=1)
-    assert f"rows for {ago(2)} add up to" in table.sync(connector, config).error
-
-
-@pytest.mark.parametrize(("micros", "code"), [(1_000_000, 0), (1_000_001, 1)])
-def test_one_unit_of_currency_is_always_accepted(connector, sandbox, micros, code):
-    shift_total(sandbox, ago(9), lambda total: total - micros)
-    assert connector.read(sandbox.config(max_total_difference_percent=0), STREAM).code == code
-
-
-def test_a_second_reading_that_is_false_is_not_taken_for_a_lasting_difference(connector, sandbox):
-    shift_total(sandbox, ago(50), lambda total: total * 1.02)
-    sandbox.inject(Fault.VALID_SHORT, when=lambda request: is_detail(request) and len(details(sandbox)) == 2)
-    result = connector.read(
-        sandbox.config(custom_reports=[CUSTOM], start_date=str(ago(50)), end_date=str(ago(50))), "mine"
-    )
-    own_rows = [row for row in result.rows() if not row["is_remainder"]]
-    assert (result.code, revenue(own_rows)) == (0, sandbox.totals(start=ago(50), end=ago(50)))
+    assert f"over half of the total in {STREAM} of {FIRST}, {ago(5)}" in result.warnings[0]
 
 
 def test_an_account_that_is_a_day_ahead_of_utc_sends_nothing_twice(connector, serve):
@@ -260,44 +183,6 @@ def test_a_report_without_earnings_follows_its_counts(connector, sandbox):
     result = table.sync(connector, config)
     assert table.revenue(column="impressions") == sandbox.totals(metric="IMPRESSIONS", start=ago(90))
     assert result.receipts("mine")[FIRST, ago(60)]["estimated_earnings_micros"] is None
-
-
-@pytest.mark.parametrize("keep_totals", [True, False])
-def test_the_warehouse_outlives_admobs_history(connector, sandbox, keep_totals):
-    table, config = Table(STREAM), sandbox.config(start_date=str(ago(110)))
-    table.sync(connector, config)
-    sandbox.expire_history(ago(90), keep_totals=keep_totals)
-    table.flag("refresh")
-    for result in (table.sync(connector, config), table.sync(connector, config)):
-        assert (result.code, table.revenue()) == (0, sandbox.totals(start=ago(110)))
-        expired = [receipt for receipt in result.receipts(STREAM).values() if receipt["status"] == "expired"]
-        assert sorted(receipt["date"] for receipt in expired) == [str(ago(days)) for days in range(110, 90, -1)]
-        assert {(receipt["row_count"], receipt["estimated_earnings_micros"]) for receipt in expired} == {(None, None)}
-
-
-def test_an_old_day_whose_rows_were_withheld_is_not_given_up(connector, sandbox):
-    table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)))
-    table.sync(connector, config)
-    sandbox.restate(ago(95))
-    sandbox.inject(Fault.VALID_EMPTY, times=3, when=covers(ago(95)))
-    result = table.sync(connector, config)
-    assert result.receipts(STREAM)[FIRST, ago(95)]["status"] == "expired"
-    assert f"{ago(95)}: AdMob has totals but no longer any rows" in result.warnings[0]  # Its total has changed.
-    table.sync(connector, config)
-    assert table.revenue() == sandbox.totals(start=ago(100))
-
-
-def test_an_expired_day_whose_total_changes_is_read_twice_before_it_is_given_up_again(connector, sandbox):
-    table, config = Table(STREAM), sandbox.config(start_date=str(ago(95)), end_date=str(ago(95)))
-    table.sync(connector, config)
-    sandbox.restate(ago(95))
-    sandbox.inject(Fault.VALID_EMPTY, times=None, when=covers(ago(95)))
-    assert table.sync(connector, config).receipts(STREAM)[FIRST, ago(95)]["status"] == "expired"
-    sandbox.clear_faults()
-    sandbox.restate(ago(95))
-    sandbox.inject(Fault.VALID_EMPTY, when=covers(ago(95)))
-    table.sync(connector, config)
-    assert table.revenue() == sandbox.totals(start=ago(95), end=ago(95))
 
 
 def test_days_outside_the_start_and_end_are_never_asked_for_or_forgotten(connector, sandbox, table):

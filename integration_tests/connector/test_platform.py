@@ -64,9 +64,7 @@ def test_check_ends_at_its_deadline(connector, three, monkeypatch, silent, expec
 
 def test_the_first_error_is_one_that_no_retry_can_mend(connector, three):
     three.inject(Fault.UNAVAILABLE_HTML, times=None, when=lambda request: request.kind == "apps")
-    three.inject(
-        Fault.VALID_SHORT, times=None, when=lambda request: is_detail(request) and request.publisher_id == "pub-3"
-    )
+    three.shorten_detail(-1, "pub-3")
     connector.workers = 1
     result = connector.read(three.config(start_date=str(ago(5))), "apps", STREAM)
     assert [error["failure_type"] for error in result.errors] == ["config_error", "transient_error"]
@@ -108,12 +106,3 @@ def test_requests_are_in_flight_together_as_the_manifest_allows(connector, serve
     sandbox.latency, connector.workers = 0.5, 3
     assert connector.read(sandbox.config(), STREAM, state=state).code == 0
     assert (sandbox.most_in_flight, len(reports(sandbox))) == (3, 12)
-
-
-def test_large_accounts_take_turns_so_that_memory_stays_bounded(connector, serve):
-    connector.row_cap = 200
-    accounts = [Account(f"pub-{number}", rows_per_day=100) for number in range(3)]
-    sandbox = serve(*accounts, row_cap=200, latency=lambda request: 0.1 * is_detail(request))
-    assert connector.read(sandbox.config(initial_sync_days=2), "mediation_reports").code == 0
-    times = [request.in_flight for request in reports(sandbox)][6:]  # The first ones overlap with small totals.
-    assert set(times) == {1}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -85,7 +85,7 @@ def test_a_remainder_is_the_last_row_of_its_day_and_its_receipt_counts_it(connec
     assert len(keys) == 1
 
 
-def test_a_remainders_counts_are_never_below_zero(connector, sandbox):
+def test_each_of_a_remainders_amounts_has_its_own_sign(connector, sandbox):
     def fewer_impressions(request, rows):
         for row in rows if is_totals(request) else ():
             row["metricValues"]["IMPRESSIONS"] = {"integerValue": "1"}
@@ -93,7 +93,9 @@ def test_a_remainders_counts_are_never_below_zero(connector, sandbox):
 
     sandbox.shorten_detail(0.1)
     sandbox.edit_rows(fewer_impressions)
-    assert connector.read(sandbox.config(initial_sync_days=0), STREAM).rows()[-1]["impressions"] == 0
+    rows = connector.read(sandbox.config(initial_sync_days=0), STREAM).rows()
+    assert rows[-1]["impressions"] < 0 < rows[-1]["estimated_earnings_micros"]
+    assert revenue(rows, column="impressions") == {(ago(0),): 1}
 
 
 @pytest.mark.parametrize(("micros", "expected"), [(7, {}), (8, {ago(5): 8})])
@@ -198,15 +200,21 @@ def test_a_short_reading_replaces_a_stored_day_whose_total_has_changed(connector
     assert list(remainders(stored.rows)) == [ago(50)]
 
 
-@pytest.mark.parametrize(("age", "code"), [(2, 0), (3, 1)])
-def test_stored_rows_are_never_replaced_by_a_remainder_alone(connector, sandbox, stored, age, code):
+def test_a_young_days_rows_that_vanish_while_its_total_changes_give_way_to_a_remainder(connector, sandbox, stored):
+    sandbox.restate(ago(2))
+    sandbox.shorten_detail(1, days=[ago(2)])
+    assert (stored.sync(connector, sandbox.config()).code, stored.revenue()) == (0, sandbox.totals(start=ago(90)))
+    assert [row["is_remainder"] for row in stored.rows if row["date"] == str(ago(2))] == [True]
+
+
+def test_a_settled_days_rows_are_never_replaced_by_a_remainder_alone(connector, sandbox, stored):
     before = stored.rows
-    sandbox.restate(ago(age))
-    sandbox.shorten_detail(1, days=[ago(age)])
+    sandbox.restate(ago(3))
+    sandbox.shorten_detail(1, days=[ago(3)])
     for _ in range(2):
         result = stored.sync(connector, sandbox.config())
-        assert (result.code, stored.rows, (FIRST, ago(age)) in result.receipts(STREAM)) == (code, before, False)
-        assert f"{ago(age)}: AdMob has totals but no rows" in (result.error if code else result.warnings[0])
+        assert (result.code, stored.rows, (FIRST, ago(3)) in result.receipts(STREAM)) == (1, before, False)
+        assert f"{ago(3)}: AdMob has totals but no rows" in result.error
 
 
 def test_the_user_can_give_up_the_rows_of_a_settled_day(connector, sandbox, stored):
@@ -217,35 +225,14 @@ def test_the_user_can_give_up_the_rows_of_a_settled_day(connector, sandbox, stor
     assert (stored.sync(connector, sandbox.config()).code, stored.revenue()) == (0, sandbox.totals(start=ago(90)))
 
 
-@pytest.mark.parametrize(
-    ("age", "share", "dimension", "code"),
-    [
-        (3, 0.51, "APP", 1),
-        (90, 1, "APP", 1),
-        (3, 0.49, "APP", 0),
-        (2, 1, "APP", 0),
-        (91, 0.9, "APP", 0),
-        (3, 0.9, "APP_VERSION_NAME", 0),
-    ],
-)
-def test_a_remainder_of_over_half_a_settled_day_fails_one_sync(connector, sandbox, age, share, dimension, code):
-    table = Table("mine")
-    config = sandbox.config(custom_reports=[CUSTOM | {"dimensions": [dimension]}], start_date=str(ago(95)))
-    sandbox.shorten_detail(share, days=[ago(age)])
-    first = table.sync(connector, config)
-    assert (first.code, table.revenue()) == (code, sandbox.totals(start=ago(95)))
-    assert not code or f"{ago(age)}: AdMob's rows hold under half" in first.error
-    for settings in ({}, {"enable_incremental_sync": False}):
-        later = table.sync(connector, config | settings)
-        assert (later.code, len(later.warnings)) == (0, 1)
-
-
-def test_detail_that_never_comes_raises_the_alarm_when_its_day_settles(connector, sandbox):
-    table, config = Table(STREAM), sandbox.config(initial_sync_days=5, lookback_days=0)
-    sandbox.shorten_detail(1, days=[ago(2)])
-    assert [table.sync(connector, config).code for _ in range(5)] == [0] * 5
-    connector.now += timedelta(days=1)
-    assert [table.sync(connector, config).code for _ in range(2)] == [1, 0]
+def test_days_that_are_over_half_unattributed_are_named_and_fail_nothing_even_with_no_state(connector, sandbox):
+    for age, share in [(3, 0.49), (4, 0.6), (6, 1)]:
+        sandbox.shorten_detail(share, days=[ago(age)])
+    result = connector.read(sandbox.config(initial_sync_days=9), STREAM)
+    assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(9)))
+    (warning,) = result.summary["warnings"]
+    assert warning["code"] == "remainders"
+    assert f"over half of the total in {STREAM} of {FIRST}, {ago(6)}, {ago(4)}: compare" in warning["cause"]
 
 
 def test_a_report_without_earnings_gets_no_remainder(connector, sandbox):

@@ -144,3 +144,19 @@ def test_ten_small_accounts_take_two_requests_for_each_report(connector, serve):
     connector.now += timedelta(days=1)
     sandbox.requests.clear()
     assert (connector.read(sandbox.config(), *streams, state=state).code, len(reports(sandbox))) == (0, 60)
+
+
+def test_a_remainder_is_read_again_when_its_age_passes_a_power_of_two(connector, sandbox):
+    table, days = Table(STREAM), {"start_date": str(ago(50)), "lookback_days": 0}
+    sandbox.shorten_detail(0.1, days=[ago(50)])
+    for _ in range(2):
+        table.sync(connector, sandbox.config(**days))
+    sandbox.shorten_detail(0)
+    connector.now += timedelta(days=13)
+    assert 63 not in ages_read(table, connector, sandbox, **days)
+    connector.now += timedelta(days=1)
+    sandbox.inject(Fault.CUT_JSON, times=None, when=covers(ago(50)))
+    assert table.sync(connector, sandbox.config(**days)).code == 1  # It then stays due.
+    sandbox.clear_faults()
+    assert ages_read(table, connector, sandbox, **days) == YOUNG | {64}
+    assert table.revenue(["date", "app_id"]) == sandbox.totals(by=["DATE", "APP"], start=ago(50))

@@ -25,6 +25,7 @@ def filtered_by(sandbox):
     return {item["dimension"] for spec in specs for item in spec.get("dimensionFilters", [])}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("account", "days", "split_by"),
     [
@@ -130,9 +131,11 @@ def test_a_day_with_no_exact_split_fails_and_names_the_dimension(connector, serv
     assert "Drop COUNTRY" in result.error
 
 
-@pytest.mark.parametrize("fault", ["loses", "doubles"])
-def test_a_filter_that_admob_misreads_fails_the_sync(connector, capped, fault):
+@pytest.mark.parametrize(("fault", "metric"), [("loses", "IMPRESSIONS"), ("doubles", "ESTIMATED_EARNINGS")])
+def test_a_filter_that_admob_misreads_fails_the_sync(connector, capped, fault, metric):
     sandbox = capped(rows_per_day=500)
+    dimensions = ["AD_UNIT", "AD_SOURCE_INSTANCE", "COUNTRY"]
+    report = {"name": "mine", "report_type": "mediation", "dimensions": dimensions, "metrics": [metric]}
 
     def misread(request, rows):
         if "dimensionFilters" not in request.body["reportSpec"]:
@@ -140,9 +143,19 @@ def test_a_filter_that_admob_misreads_fails_the_sync(connector, capped, fault):
         return [] if fault == "loses" else [*rows, {"dimensionValues": {"APP": {"value": "another"}}}]
 
     sandbox.edit_rows(misread)
-    result = connector.read(sandbox.config(), STREAM)
+    result = connector.read(sandbox.config(custom_reports=[report], initial_sync_days=0), "mine")
     assert (result.code, result.rows()) == (1, [])
     assert "parts disagree" in result.error
+
+
+def test_an_app_of_a_split_day_that_has_no_detail_goes_into_the_remainder(connector, capped):
+    sandbox = capped(rows_per_day=500)
+    app_id = sandbox.apps()[1].app_id
+    sandbox.withhold_detail(app_id)
+    result = connector.read(sandbox.config(start_date=str(ago(5)), end_date=str(ago(5))), STREAM)
+    by_app = sandbox.totals(by=["APP"], start=ago(5), end=ago(5))
+    by_app[None,] = by_app.pop((app_id,))
+    assert (result.code, revenue(result.rows(), by=["app_id"]), filtered_by(sandbox)) == (0, by_app, {"APP"})
 
 
 @pytest.mark.parametrize("fault", [Fault.HANG, Fault.RATE_LIMIT])

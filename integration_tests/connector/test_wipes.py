@@ -2,6 +2,7 @@
 
 import pytest
 
+from admob_sandbox import Account
 from integration_tests.connector.harness import Table, ago, revenue
 
 STREAM = "daily_totals"
@@ -17,7 +18,8 @@ def test_without_a_start_date_a_wiped_report_fails_before_it_sends_anything(conn
     result = connector.read(sandbox.config(), STREAM, "apps")
     assert (result.code, result.statuses) == (1, {STREAM: "INCOMPLETE", "apps": "COMPLETE"})
     assert (result.errors[0]["failure_type"], "Set start_date" in result.error) == ("config_error", True)
-    assert result.rows(STREAM) == []
+    assert all(cause in result.error for cause in ("refresh", "Clear", "from Full refresh to Incremental"))
+    assert (result.rows(STREAM), result.summary["failures"][0]["code"]) == ([], "needs_start_date")
     assert connector.read(sandbox.config(), STREAM, state=result.state).code == 1  # No state lets the next try pass.
 
 
@@ -39,6 +41,7 @@ def test_other_syncs_without_state_need_no_start_date(connector, sandbox, entry,
     connector.catalog_entry = entry
     result = connector.read(sandbox.config(), STREAM, sync_mode=sync_mode)
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(90)))
+    assert f"has no state, and start_date isn't set, so it is read from {ago(90)}" in result.text
 
 
 def test_after_a_clear_lagging_detail_gets_its_remainders(connector, sandbox):
@@ -58,3 +61,51 @@ def test_a_refresh_that_keeps_records_doubles_no_day_that_has_expired(connector,
         assert f"{ago(100)} to {ago(96)}: AdMob has totals but no longer any rows" in result.warnings[0]
     emptied, connector.catalog_entry = Table(STREAM), REFRESH_THAT_REMOVES  # As the warning advises after a Clear.
     assert (emptied.sync(connector, config).code, emptied.revenue()) == (0, sandbox.totals(start=ago(100)))
+
+
+@pytest.mark.parametrize("kill_after", [None, 6])
+def test_a_refresh_that_keeps_records_leaves_no_remainder_whose_rows_have_come(connector, sandbox, kill_after):
+    table, config = Table(STREAM), sandbox.config(start_date=str(ago(9)))
+    sandbox.shorten_detail(0.2, days=[ago(9), ago(5)])
+    table.sync(connector, config)
+    sandbox.shorten_detail(0)
+    table.state, connector.catalog_entry = [], CLEAR_OR_REFRESH_THAT_KEEPS
+    if kill_after:  # Just after the STATE that opens the first day, which then shrinks by more than a tenth.
+        assert table.sync(connector, config, kill_after=kill_after).of("state")
+        sandbox.hide_app(sandbox.apps()[0].app_id)
+        table.sync(connector, config | {"end_date": str(ago(9))})
+        assert table.revenue()[ago(9),] == sandbox.totals()[ago(9),]
+        sandbox.show_app(sandbox.apps()[0].app_id)
+    assert (table.sync(connector, config).code, table.revenue()) == (0, sandbox.totals(start=ago(9)))
+    assert table.sync(connector, config).rows(STREAM) == []
+
+
+def test_a_day_may_lose_a_tenth_of_its_rows_just_at_a_wipe(connector, serve):
+    sandbox, table = serve(Account(rows_per_day=200)), Table("mediation_reports")
+    config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
+    before = len(table.sync(connector, config).rows("mediation_reports"))
+    sandbox.restate(ago(5), remove=0.05)
+    table.state, connector.catalog_entry = [], CLEAR_OR_REFRESH_THAT_KEEPS
+    assert (table.sync(connector, config).code, table.revenue()) == (0, sandbox.totals(start=ago(5), end=ago(5)))
+    assert len(table.rows) < before - 1
+
+
+def test_a_kill_after_a_wipe_doesnt_make_empty_days_look_withdrawn(connector, serve):
+    sandbox, table = serve(Account(rows_per_day=3, history_days=2)), Table(STREAM)
+    config, connector.catalog_entry = sandbox.config(start_date=str(ago(20))), CLEAR_OR_REFRESH_THAT_KEEPS
+    assert table.sync(connector, config, kill_after=8).of("state")
+    result = table.sync(connector, config)
+    assert (result.code, result.warnings, table.revenue()) == (0, [], sandbox.totals())
+
+
+def test_the_advice_for_a_state_that_is_too_large_works(connector, serve, monkeypatch):
+    sandbox, table = serve(Account("pub-1", rows_per_day=3), Account("pub-2", rows_per_day=3)), Table(STREAM)
+    config, connector.catalog_entry = sandbox.config(start_date=str(ago(29))), FIRST_SYNC
+    table.sync(connector, config)
+    monkeypatch.setattr("source_admob.runner.checkpoints.MAX_STATE_BYTES", 2200)
+    config["publisher_ids"] = ["pub-1"]
+    error = table.sync(connector, config).error
+    assert "with publisher_ids. A state keeps the accounts that are left out" in error
+    assert "set start_date to the first day that you want, and then clear the stream" in error
+    cleared, connector.catalog_entry = Table(STREAM), CLEAR_OR_REFRESH_THAT_KEEPS
+    assert (cleared.sync(connector, config).code, cleared.revenue()) == (0, sandbox.totals(start=ago(29)))

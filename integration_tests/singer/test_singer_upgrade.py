@@ -9,6 +9,7 @@ from admob_sandbox import Sandbox
 from integration_tests.connector.fixtures import connector  # noqa: F401
 from integration_tests.connector.harness import NOW, ago
 from integration_tests.connector.release_0_2_0 import record as release_0_2_0
+from integration_tests.connector.release_0_3_0 import record as release_0_3_0
 from integration_tests.singer.release_0_1_0.record import ACCOUNT, DAYS, MESSAGES
 from integration_tests.singer.support import Output, by_day, catalog, last_state, load, query, target_url, upserted
 
@@ -92,3 +93,14 @@ def test_a_bookmark_of_release_0_2_0_sends_only_the_days_that_were_stored_short(
     assert {day: micros for (_, day), micros in loaded.items()} == {
         str(day): micros for (day,), micros in expected.items()
     }
+
+
+def test_a_bookmark_of_release_0_3_0_sends_only_the_days_that_were_stored_over_their_totals(tap):
+    old = Output(gzip.decompress(release_0_3_0.TAP_SYNC.read_bytes())).messages
+    with Sandbox([release_0_3_0.ACCOUNT], clock=lambda: NOW) as sandbox:
+        release_0_3_0.upset_detail(sandbox)
+        upgrade = tap(config=sandbox.config(**release_0_3_0.SETTINGS), catalog=CATALOG, state=last_state(old))
+        expected = {str(day): micros for (day,), micros in sandbox.totals(start=ago(100)).items()}
+
+    assert sorted({row["date"] for row in upgrade.rows(STREAM)}) == list(map(str, release_0_3_0.OVER_DAYS))
+    assert {day: micros for (_, day), micros in by_day(upserted(old + upgrade.messages, STREAM)).items()} == expected
