@@ -437,6 +437,13 @@ definitions:
         action: SPLIT_REQUEST_WINDOW # Fewer days are asked for, from the newest on, so that only the refused ones fail.
         error_message: AdMob refuses the report for these days. If they are too old for it, move start_date past them.
       - type: HttpResponseFilter
+        http_codes: [404]
+        action: FAIL
+        failure_type: system_error
+        error_message: >-
+          Google has nothing at this address. If the stream is one that you added, check its url and $parameters in
+          manifest.yaml.
+      - type: HttpResponseFilter
         predicate: "{{ true }}"
         action: FAIL
         failure_type: system_error

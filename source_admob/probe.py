@@ -25,7 +25,8 @@ from source_admob.errors import TRANSIENT, AdmobError, IgnoredError
 from source_admob.reports.period import YOUNG_DAYS
 from source_admob.reports.report import EARNINGS, Query, Report, Row
 from source_admob.reports.shortfall import Shortfall
-from source_admob.runner.manifest import OUR_CLASSES, Manifest
+from source_admob.runner.manifest import Manifest
+from source_admob.runner.manifest_checks import OUR_CLASSES
 from source_admob.sync import Sync
 
 __all__ = [

@@ -54,7 +54,7 @@ class SourceAdmob(Source):
         with _as_the_cdks_error():
             manifest = Manifest(self.manifest)
             streams = manifest.check["stream_names"]
-            config = clean(config) | manifest.check.get("config_overrides", {})
+            config = clean(clean(config) | manifest.check.get("config_overrides", {}))
             sync = Sync(config)
             catalog = models.ConfiguredAirbyteCatalog([_full_refresh(name) for name in streams])
             try:

@@ -121,7 +121,7 @@ class Summary:
             stream: {
                 "rows": sum(tally.rows for tally in accounts.values()),
                 "rejected_rows": sum(tally.rejected_rows for tally in accounts.values()),
-                "accounts": {publisher_id: asdict(tally) for publisher_id, tally in accounts.items()},
+                "accounts": {publisher_id: asdict(tally) for publisher_id, tally in accounts.items() if publisher_id},
             }
             for stream, accounts in self.streams.items()
         }

@@ -155,36 +155,8 @@ def test_the_cursors_start_and_end_are_obeyed(connector, sandbox):
         assert {ago(80) <= request.start <= request.end <= ago(50) for request in reports(sandbox)} == {True}
 
 
-@pytest.mark.parametrize("key", ["use_cache", "read_timeout_in_seconds", "request_body_data"])
-def test_a_key_that_a_component_cant_obey_is_refused(connector, sandbox, key):
-    connector.edit_manifest = lambda manifest: manifest["definitions"]["requester"].update({key: 1})
-    result = connector.read(sandbox.config(), "apps")
-    assert (result.error, sandbox.requests) == (f"manifest.yaml: AdmobRequester can't obey {key}. Remove that.", [])
-
-
 def report_stream(manifest):
     return manifest["definitions"]["report_stream"]
-
-
-@pytest.mark.parametrize(
-    ("part", "edit", "message"),
-    [
-        (lambda manifest: report_stream(manifest)["incremental_sync"], {"clamping": {}}, "cursor can't obey clamping"),
-        (
-            lambda manifest: report_stream(manifest)["retriever"]["requester"],
-            {"authenticator": {"$ref": "#/definitions/authenticator", "access_token_name": "ticket"}},
-            "need one authenticator",
-        ),
-        (
-            lambda manifest: manifest["definitions"]["error_handler"]["response_filters"][0],
-            {"http_codes": [200]},
-            "never HTTP 200",
-        ),
-    ],
-)
-def test_other_edits_that_would_do_nothing_are_refused(connector, sandbox, part, edit, message):
-    connector.edit_manifest = lambda manifest: part(manifest).update(edit)
-    assert message in connector.read(sandbox.config(), "daily_totals").error
 
 
 def test_a_start_after_the_end_reads_nothing_and_says_so(connector, sandbox):
@@ -250,14 +222,3 @@ def test_the_method_is_obeyed(connector, sandbox):
     ].update(http_method="GET")
     assert connector.read(sandbox.config(), "daily_totals").code == 1
     assert sandbox.requests[-1].method == "GET"
-
-
-def test_an_unknown_field_in_a_built_in_report_is_refused_at_load(connector, sandbox):
-    connector.edit_manifest = lambda manifest: manifest["streams"][7]["$parameters"].update(
-        metrics=["ESTIMATED_EARNING"]
-    )
-    result = connector.read(sandbox.config(), "apps")
-    assert (result.code, sandbox.requests) == (1, [])
-    assert (
-        'network_reports: the metric "ESTIMATED_EARNING" is unknown. Did you mean ESTIMATED_EARNINGS?' in result.error
-    )

@@ -17,6 +17,10 @@ from source_admob.summary import Summary
 T = TypeVar("T")
 
 UNREADABLE = "No login can read it."
+NO_ACCOUNT_IN_SLICE = (
+    "manifest.yaml: AdmobRequester needs to know the account. Give the retriever a partition_router: "
+    '"#/definitions/each_account", or a SubstreamPartitionRouter on a list.'
+)
 
 
 class Account(msgspec.Struct, frozen=True):
@@ -65,7 +69,7 @@ class Logins:
 
     def account(self, publisher_id: str) -> Account:
         """One of those that were found. Raises the reason if it can't be read."""
-        found = (self._accounts or {})[publisher_id]
+        found = (self._accounts or {}).get(publisher_id) or ConfigError(NO_ACCOUNT_IN_SLICE)
         if isinstance(found, AdmobError):
             raise found.with_traceback(None)
         return found
@@ -89,6 +93,7 @@ class Logins:
 
     def send(self, publisher_id: str, request: Callable[[Login], T]) -> T:
         """Makes the request through the account's login or, if that is refused, through the next that can read it."""
+        self.account(publisher_id)  # Raises the reason if no login can read it.
         current = self._login_in_use[publisher_id]
         try:
             return request(current)

@@ -1,7 +1,7 @@
 """Slices every stream by account."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,9 +11,10 @@ from airbyte_cdk.sources.types import StreamSlice
 
 from source_admob.client.logins import Account, Login
 from source_admob.components.pages import Pages, snake_case
-from source_admob.components.requester import AdmobRequester
+from source_admob.components.requester import AdmobRequester, publisher_id_of
 from source_admob.errors import explained
 from source_admob.reports.replies import read_object
+from source_admob.runner.mistakes import failure_in_manifest
 from source_admob.summary import AccountSummary
 from source_admob.sync import Sync
 
@@ -56,6 +57,7 @@ class AccountRetriever(Retriever):
     name: str
     partition_router: Any
     transformations: list[Any] = field(default_factory=list)
+    read_for: str = ""  # Set on a SubstreamPartitionRouter's parent: the stream that its failures belong to.
 
     @property
     def sync(self) -> Sync:
@@ -65,13 +67,18 @@ class AccountRetriever(Retriever):
     def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Any]: ...
 
     def read_records(self, records_schema: Mapping[str, Any], stream_slice: Any = None) -> Iterable[Any]:
-        publisher_id = stream_slice["publisher_id"]
-        summary = AccountSummary(self.sync.summary, self.name, publisher_id)
+        return self._read_slice(stream_slice, records_schema, self.read_account)
+
+    def _read_slice(
+        self, stream_slice: StreamSlice, schema: Mapping[str, Any], read: Callable[..., Iterator[Any]]
+    ) -> Iterator[Any]:
+        publisher_id = publisher_id_of(stream_slice)
+        summary = AccountSummary(self.sync.summary, self.read_for or self.name, publisher_id)
         try:
-            yield from self.read_account(self.sync.logins.account(publisher_id), records_schema, summary)
+            yield from read(self.sync.logins.account(publisher_id), schema, summary)
         except Exception as error:  # noqa: BLE001
-            summary.fail(explained(error))
-        self.sync.summary.accounts_done.append((self.name, publisher_id))
+            summary.fail(failure_in_manifest(error) or explained(error))
+        self.sync.summary.accounts_done.append((summary.stream, publisher_id))
 
     def transform(self, record: dict[str, Any]) -> None:
         for transformation in self.transformations:

@@ -1,7 +1,8 @@
 """The list streams: accounts, apps, ad units and the rest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
@@ -28,24 +29,34 @@ class ListRetriever(AccountRetriever):
     primary_key: list[str]
     pages: Pages | None = None  # Without them, the account itself.
     parents: Pages | None = None
-    column_sources: Mapping[str, list[str]] = field(default_factory=dict)  # The first path with a value is used.
+    column_sources: dict[str, list[str]] = field(default_factory=dict)  # The first path with a value is used.
 
-    def read_account(self, account: Account, schema: Mapping[str, Any], summary: AccountSummary) -> Iterator[Resource]:
+    def read_records(self, records_schema: Mapping[str, Any], stream_slice: Any = None) -> Iterable[Any]:
+        return self._read_slice(stream_slice, records_schema, partial(self.read_account, partition=stream_slice))
+
+    def read_account(
+        self,
+        account: Account,
+        schema: Mapping[str, Any],
+        summary: AccountSummary,
+        partition: Mapping[str, Any] | None = None,
+    ) -> Iterator[Resource]:
+        """What the partition holds, such as a parent's app_id, can be used in the request and as a column."""
+        known = {**(partition or {}), "publisher_id": account.publisher_id}
         items = [msgspec.structs.asdict(account) | {"name": f"accounts/{account.publisher_id}"}]
         if self.parents:
-            items = _children(items, self.parents, summary)
+            items = _children(items, self.parents, known, summary)
         if self.pages:
-            items = _children(items, self.pages, summary)
+            items = _children(items, self.pages, known, summary)
         shared = {"publisher_id": account.publisher_id, "synced_at": self.sync.summary.synced_at}
         rows = {}  # By key, since a list that changes while it is paged can repeat an item.
         for item in items:
-            row = {column: self._value(item | shared, column) for column in schema["properties"]}
+            row = {column: self._value(known | item | shared, column) for column in schema["properties"]}
             key = tuple(row[column] for column in self.primary_key)
             if not all(isinstance(part, str) and part for part in key):
-                raise AdmobError("AdMob sent an item without its id.")
+                raise AdmobError(f"AdMob sent an item without its id ({', '.join(self.primary_key)}).")
             self.transform(row)
             rows[key] = row
-        summary.tally.rows = len(rows)
         yield from rows.values()
 
     def _value(self, item: Resource, column: str) -> Any:
@@ -57,11 +68,13 @@ class ListRetriever(AccountRetriever):
         return None
 
 
-def _children(parents: list[Resource], pages: Pages, summary: AccountSummary) -> list[Resource]:
+def _children(
+    parents: list[Resource], pages: Pages, partition: Mapping[str, Any], summary: AccountSummary
+) -> list[Resource]:
     children = []
     for parent in parents:
         try:
-            items = pages.items(publisher_id=summary.publisher_id, parent=quote(parent["name"]))
+            items = pages.items(**{**partition, "parent": quote(parent["name"])})
         except IgnoredError as refusal:
             summary.warn(refusal.code, str(refusal))
             if refusal.status == HTTPStatus.FORBIDDEN:  # So it is under every parent, and each try uses up quota.

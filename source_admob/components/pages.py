@@ -17,7 +17,7 @@ class Pages:
 
     retriever: SimpleRetriever
 
-    def items(self, **partition: str) -> list[dict[str, Any]]:
+    def items(self, **partition: Any) -> list[dict[str, Any]]:
         """The manifest's templates see `partition` as their stream_slice."""
         stream_slice = StreamSlice(partition=partition, cursor_slice={})
         return [snake_case(item) for item in self.retriever.read_records({}, stream_slice)]

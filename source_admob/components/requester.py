@@ -26,6 +26,13 @@ from source_admob.sync import Sync
 _making_authenticators = threading.Lock()
 
 
+def publisher_id_of(stream_slice: Mapping[str, Any]) -> str:
+    """The slice's account or, under a SubstreamPartitionRouter, its parent's. Empty if it has none."""
+    if "publisher_id" in stream_slice:
+        return str(stream_slice["publisher_id"])
+    return publisher_id_of(stream_slice["parent_slice"]) if "parent_slice" in stream_slice else ""
+
+
 @dataclass(kw_only=True)
 class AdmobRequester(HttpRequester):
     """The CDK's own has one login, follows redirects, and takes a broken HTTP 200 for an empty reply.
@@ -40,7 +47,7 @@ class AdmobRequester(HttpRequester):
     request_body_json: dict[str, Any] | None = None
     authenticator: Any = None
     error_handler: Any = None
-    collection: str = ""  # For a list: the key under which each page has its items.
+    collection: str = ""  # For a list: the key under which each page has its items. Otherwise any object will do.
 
     def __post_init__(self, parameters: Mapping[str, Any]) -> None:
         if not isinstance(self.authenticator, DeclarativeOauth2Authenticator):
@@ -58,12 +65,16 @@ class AdmobRequester(HttpRequester):
         transport = Transport(budget, sync.pace, timeout, sync.summary)
         self._sync = sync
         self._sender = Sender(transport, self.error_handler, sync.summary, sync.quota_waits, sync.stopped)
-        self._page_tokens: dict[str, set[str]] = {}  # Those seen so far in each list, by its address.
+        self._page_tokens: dict[StreamSlice, set[str]] = {}  # Those seen so far in each slice's list.
 
     def send_request(self, *_: Any, **options: Any) -> Answer:
         """One page of a list, for a SimpleRetriever."""
         stream_slice, page_parameters = options["stream_slice"], options.get("request_params") or {}
-        self._refuse_endless_list(self.get_url(stream_slice=stream_slice), page_parameters.get("pageToken"))
+        if any(options.get(key) for key in ("path", "request_headers", "request_body_data", "request_body_json")):
+            raise ConfigError("manifest.yaml: with AdmobRequester, inject_into must be request_parameter.")
+        if options.get("next_page_token") and "pageToken" not in page_parameters:
+            raise ConfigError("manifest.yaml: with AdmobRequester, a page_token_option must set pageToken.")
+        self._refuse_endless_list(stream_slice, page_parameters.get("pageToken"))
         return self.ask(stream_slice, partial(read_page, collection=self.collection), page_parameters)
 
     def ask(
@@ -90,7 +101,7 @@ class AdmobRequester(HttpRequester):
         if name := stream_slice.get("login"):
             answer = self._send(request, name, self._sync.logins.named(name))
         else:
-            publisher_id = stream_slice["publisher_id"]
+            publisher_id = publisher_id_of(stream_slice)
             answer = self._sync.logins.send(
                 publisher_id, partial(self._send, request, f"{self.name} of {publisher_id}")
             )
@@ -109,10 +120,10 @@ class AdmobRequester(HttpRequester):
         login.authenticator.replace_token(token)
         return self._sender.send(request, subject, login.authenticator)
 
-    def _refuse_endless_list(self, url: str, page_token: str | None) -> None:
+    def _refuse_endless_list(self, stream_slice: StreamSlice, page_token: str | None) -> None:
         if page_token is None:
-            self._page_tokens[url] = set()
-        elif page_token in self._page_tokens[url]:
+            self._page_tokens[stream_slice] = set()
+        elif page_token in self._page_tokens[stream_slice]:
             raise AdmobError("AdMob sent the same page token twice, so the list would never end.")
         else:
-            self._page_tokens[url].add(page_token)
+            self._page_tokens[stream_slice].add(page_token)

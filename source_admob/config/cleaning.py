@@ -9,7 +9,7 @@ from typing import Any
 from source_admob.config import custom_reports
 from source_admob.config.coercion import coerce
 from source_admob.config.manifest import load_manifest, stream_names
-from source_admob.config.secrets import CREDENTIALS, hide_credentials
+from source_admob.config.secrets import CREDENTIALS, WORD, hide_credentials
 from source_admob.errors import ConfigError
 from source_admob.reports.calendar import KEPT_DAYS
 
@@ -52,7 +52,7 @@ def _logins(config: Mapping[str, Any], most: int) -> list[dict[str, str]]:
     for key in (*CREDENTIALS, "more_refresh_tokens"):
         if MASKED.fullmatch(config[key]):
             raise ConfigError(f"{key} holds only the asterisks that stand for a hidden secret. Enter it again.")
-    tokens = re.findall(r"[^\s,;]+", config["more_refresh_tokens"])
+    tokens = WORD.findall(config["more_refresh_tokens"])
     logins = [login for login in config["additional_credentials"] if not any(map(MASKED.fullmatch, login.values()))]
     if len(logins) < len(config["additional_credentials"]) and not tokens:
         raise ConfigError(
@@ -75,7 +75,7 @@ def _trusted_url(key: str, url: str, default: str) -> str:
 
 
 def _publisher_ids(written: list[str]) -> list[str]:
-    matches = [PUBLISHER_ID.fullmatch(part.lower()) for item in written for part in re.findall(r"[^\s,;]+", item)]
+    matches = [PUBLISHER_ID.fullmatch(part.lower()) for item in written for part in WORD.findall(item)]
     if None in matches:
         raise ConfigError(f"publisher_ids: entry {matches.index(None) + 1} must look like pub-1234567890123456.")
     return list(dict.fromkeys(f"pub-{match[1]}" for match in matches if match))

@@ -21,15 +21,17 @@ logger = logging.getLogger(__name__)
 BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 # What else is in the token.json that Google's libraries save, which works as a config.
 GOOGLES_KEYS = {"token", "token_uri", "scopes", "expiry", "universe_domain", "account", "rapt_token", "type"}
+# `docker run --env-file` keeps the quotes around a value, and so does copying one out of a JSON file.
+QUOTED = re.compile(r"""("[^"]*"|'[^']*'|\u201c[^\u201d]*\u201d|\u2018[^\u2019]*\u2019),?""")
 
 
 def coerce(value: Any, schema: Mapping[str, Any], key: str = "") -> Any:
     """The clean value. An empty one gives its default, or else an empty list or string."""
     if isinstance(value, str):
-        value = value.strip().strip("\ufeff\u200b")
+        value = _bare(value)
     if value is None or value == "":
-        return schema.get("default", [] if schema["type"] == "array" else "")
-    match schema["type"]:
+        return schema.get("default", [] if schema.get("type") == "array" else "")
+    match schema.get("type"):
         case "object":
             return _object(value, schema, key)
         case "array":
@@ -45,6 +47,13 @@ def coerce(value: Any, schema: Mapping[str, Any], key: str = "") -> Any:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise ConfigError(f"{key} must be text, in quotes.")
     return _date(str(value), key) if schema.get("format") == "date" else str(value)
+
+
+def _bare(text: str) -> str:
+    """Without the spaces, invisible marks and quotes around it."""
+    text = text.strip().strip("\ufeff\u200b")
+    quoted = QUOTED.fullmatch(text)
+    return quoted[1][1:-1].strip() if quoted else text
 
 
 def _object(value: Any, schema: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -64,7 +73,7 @@ def _object(value: Any, schema: Mapping[str, Any], key: str) -> dict[str, Any]:
     result = {name: coerce(value.get(name), item, prefix + name) for name, item in known.items()}
     if key and not any(result.values()):
         return {}  # A row of a form that was added and left blank.
-    if missing := [prefix + name for name in schema["required"] if not result[name]]:
+    if missing := [prefix + name for name in schema.get("required", ()) if not result[name]]:
         named = f' of "{result["name"]}"' if result.get("name") else ""
         raise ConfigError(f"{', '.join(missing)}{named} must be filled in.")
     return result
@@ -82,13 +91,13 @@ def _array(value: Any, schema: Mapping[str, Any], key: str) -> list[Any]:
         value = [value]
     if len(value) > schema.get("maxItems", math.inf):
         raise ConfigError(f"{key} has {len(value)} entries, and the limit is {schema['maxItems']}.")
-    items = (coerce(item, schema["items"], f"{key}[{index}]") for index, item in enumerate(value))
+    items = (coerce(item, schema.get("items", {}), f"{key}[{index}]") for index, item in enumerate(value))
     return [item for item in items if item]
 
 
 def _number(value: Any, schema: Mapping[str, Any], key: str) -> float:
     whole = schema["type"] == "integer"
-    low, high = schema["minimum"], schema.get("maximum", math.inf)
+    low, high = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
     text = str(value)
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         raise ConfigError(f"{key} is ambiguous: write the number without a thousands separator.")

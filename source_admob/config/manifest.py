@@ -2,11 +2,14 @@
 
 import pickle
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
+
+from source_admob.errors import ConfigError
 
 
 def load_manifest() -> dict[str, Any]:
@@ -15,12 +18,20 @@ def load_manifest() -> dict[str, Any]:
 
 
 def stream_names(manifest: Mapping[str, Any]) -> list[str]:
-    """Those of the built-in streams."""
-    return [stream_name(_resolved(manifest, stream)) for stream in manifest["streams"]]
+    """Those of the built-in streams. A broken reference is left for the runner, which says where it is."""
+    names = []
+    for stream in manifest["streams"]:
+        with suppress(LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            names.append(stream_name(_resolved(manifest, stream)))
+    return names
 
 
-def stream_name(stream: Mapping[str, Any]) -> str:
-    return str(stream.get("name") or stream.get("$parameters", {}).get("name", ""))
+def stream_name(stream: Any) -> str:
+    """Empty if it has none."""
+    match stream:
+        case {"name": str(name)} | {"$parameters": {"name": str(name)}}:
+            return name
+    return ""
 
 
 def _resolved(manifest: Mapping[str, Any], node: Mapping[str, Any] | str) -> dict[str, Any]:
@@ -41,4 +52,12 @@ def _parsed_once() -> bytes:
     path = package / "manifest.yaml"  # In a wheel.
     if not path.exists():
         path = package.parent / "manifest.yaml"  # In a checkout.
-    return pickle.dumps(yaml.load(path.read_bytes(), yaml.CSafeLoader))
+    try:
+        with path.open("rb") as file:
+            manifest = yaml.load(file, yaml.CSafeLoader)
+    except yaml.YAMLError as error:
+        raise ConfigError(f"manifest.yaml isn't valid YAML: {' '.join(str(error).split())}") from None
+    match manifest:
+        case {"streams": list(), "spec": {"connection_specification": {"properties": dict()}}}:
+            return pickle.dumps(manifest)
+    raise ConfigError("manifest.yaml needs a list of streams, and a spec with connection_specification.properties.")

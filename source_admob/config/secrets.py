@@ -10,13 +10,14 @@ CREDENTIALS = ("client_id", "client_secret", "refresh_token")
 SECRET_KEY = re.compile(r"(client_id|secret|tokens?|password|key)$", re.IGNORECASE)
 # Google issues nothing this short, and hiding a placeholder such as "id" would garble every message.
 MIN_LENGTH = 8
+WORD = re.compile(r"""[^\s,;"'\u2018\u2019\u201c\u201d]+""")  # One value of a list, without any quotes.
 
 _hidden: set[str] = set()
 
 
 def hide(secret: str) -> None:
     """Have `mask` hide this from now on, and each word of it, since a value may be a list of tokens."""
-    for word in (secret.strip(), *re.split(r"[\s,;]+", secret)):
+    for word in (secret.strip(), *WORD.findall(secret)):
         if len(word) >= MIN_LENGTH:
             _hidden.update({word, quote_plus(word, errors="replace"), json.dumps(word)[1:-1]})
 

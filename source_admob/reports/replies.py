@@ -72,7 +72,9 @@ def read_campaign_report(body: bytearray) -> Reply:
 
 
 def read_page(body: bytearray, collection: str) -> dict[str, Any]:
-    """One page of a list, with its items checked to be objects."""
+    """One page of a list, with its items checked to be objects. With no `collection`, any object but an error."""
+    if not collection:
+        return read_object(body) if _decode(body, dict[str, Raw]) else {}
     items = _decode(_collection(body, collection), list[dict[str, Any]])
     return {**_decode(body, dict[str, Any]), collection: items}
 

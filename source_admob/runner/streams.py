@@ -1,25 +1,33 @@
-"""The CDK's declarative source, with one change to how it schedules reports."""
+"""The CDK's declarative source, with its mistakes named and its streams fitted to a sync."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Mapping
 from typing import Any
 
 from airbyte_cdk.sources.declarative.concurrent_declarative_source import ConcurrentDeclarativeSource
 from airbyte_cdk.sources.declarative.models import ConcurrencyLevel
-from airbyte_cdk.sources.message import NoopMessageRepository
 from airbyte_cdk.sources.streams.concurrent.abstract_stream import AbstractStream
-from airbyte_cdk.sources.streams.concurrent.cursor import FinalStateCursor
-from airbyte_cdk.sources.streams.concurrent.default_stream import DefaultStream
-from airbyte_cdk.sources.streams.concurrent.partitions.partition import Partition
-from airbyte_cdk.sources.streams.concurrent.partitions.partition_generator import PartitionGenerator
-from airbyte_cdk.sources.types import Record
+from jsonschema import ValidationError
 
+from source_admob.errors import AdmobError
+from source_admob.runner.mistakes import Node, located, refused_by_schema, schema_mistake
+from source_admob.runner.partitions import by_account, counted
 from source_admob.sync import Sync
+
+Definitions = list[dict[str, Any]]
 
 
 class Runner(ConcurrentDeclarativeSource):
+    def __init__(self, *arguments: Any, source_config: dict[str, Any]) -> None:
+        try:
+            super().__init__(*arguments, source_config=source_config)
+        except ValidationError as error:
+            manifest = Node(self._source_config)
+            mistake = schema_mistake(manifest, self._declarative_component_schema)
+            raise mistake or refused_by_schema(error.__cause__, manifest) from None
+        except Exception as error:  # noqa: BLE001
+            raise located(error, Node(source_config)) from None
+
     @property
     def concurrency_level(self) -> int:
         """The CDK sizes its pool of workers by this, and doesn't keep it."""
@@ -30,51 +38,33 @@ class Runner(ConcurrentDeclarativeSource):
 
     def streams(self, config: Mapping[str, Any]) -> list[AbstractStream]:
         self.logger.setLevel(logging.WARNING)  # It would log that no record was read from any report.
-        reports = Sync.of(config).ledgers
-        return [_by_account(stream) if stream.name in reports else stream for stream in super().streams(config)]
+        try:
+            streams = super().streams(config)
+        except AdmobError:
+            raise
+        except Exception as error:  # noqa: BLE001
+            raise located(error, Node(self._source_config)) from None
+        return [_for_reading(stream, Sync.of(config)) for stream in streams]
+
+    def _create_streams(self, selected_configs: Definitions, all_configs: Definitions) -> list[AbstractStream]:
+        """One at a time, so that a mistake can name its stream."""
+        streams = []
+        for stream in Node({"streams": selected_configs})["streams"].children():
+            try:
+                streams += super()._create_streams([stream.value], all_configs)
+            except Exception as error:  # noqa: BLE001
+                raise schema_mistake(stream, self._declarative_component_schema) or located(error, stream) from None
+        return streams
+
+    @staticmethod
+    def _initialize_cache_for_parent_streams(
+        stream_configs: Definitions, all_stream_configs: Definitions | None = None
+    ) -> Definitions:
+        """No cache: it ignores the login, and the CDK looks for a `requester` that our retrievers needn't have."""
+        return stream_configs
 
 
-def _by_account(report: AbstractStream) -> AbstractStream:
-    """Left alone, the runner would read one account's slices at once, in any order, and save the cursor's state."""
-    return DefaultStream(
-        partition_generator=_AccountPartitions(report),
-        name=report.name,
-        json_schema=report.get_json_schema,
-        primary_key=[],
-        cursor_field=None,
-        logger=logging.getLogger(f"airbyte.{report.name}"),
-        cursor=FinalStateCursor(report.name, None, NoopMessageRepository()),
-    )
-
-
-@dataclass
-class _AccountPartitions(PartitionGenerator):
-    report: AbstractStream
-
-    def generate(self) -> Iterable[Partition]:
-        for _, slices in groupby(self.report.generate_partitions(), key=_publisher_id):
-            yield _AccountPartition(list(slices))
-
-
-@dataclass(eq=False)
-class _AccountPartition(Partition):
-    """All of one account's slices, for one worker."""
-
-    slices: list[Partition]
-
-    def read(self) -> Iterable[Record]:
-        for each in self.slices:
-            yield from each.read()
-
-    def to_slice(self) -> Mapping[str, Any] | None:
-        return self.slices[0].to_slice()
-
-    def stream_name(self) -> str:
-        return self.slices[0].stream_name()
-
-    def __hash__(self) -> int:
-        return hash(self.slices[0])
-
-
-def _publisher_id(partition: Partition) -> str:
-    return str((partition.to_slice() or {})["publisher_id"])
+def _for_reading(stream: AbstractStream, sync: Sync) -> AbstractStream:
+    if stream.name in sync.ledgers:
+        return by_account(stream, sync.summary)
+    return counted(stream, sync.summary) if stream.name in sync.selected_columns else stream

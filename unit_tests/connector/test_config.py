@@ -5,11 +5,10 @@ import json
 import pytest
 
 from source_admob.config import clean as cleaned
+from source_admob.config import mask
 from source_admob.errors import ConfigError
-from source_admob.source import SourceAdmob
 from unit_tests.connector.google import CONFIG, PUBLISHER
 
-SOURCE = SourceAdmob()
 REPORT = {"name": "mine", "report_type": "network", "dimensions": ["APP"], "metrics": ["CLICKS"]}
 
 
@@ -41,6 +40,15 @@ def test_defaults():
     ("key", "written", "clean"),
     [
         ("refresh_token", " 1//token\r\n", "1//token"),
+        ("refresh_token", '"1//token"', "1//token"),
+        ("client_secret", "'the-secret'\r", "the-secret"),
+        ("client_id", '"an-id",', "an-id"),
+        ("client_id", "\u201can-id\u201d", "an-id"),
+        ("start_date", '"2026-03-04"', "2026-03-04"),
+        ("end_date", '""', ""),
+        ("lookback_days", '"7"', 7),
+        ("publisher_ids", '"pub-1", "pub-2"', ["pub-1", "pub-2"]),
+        ("publisher_ids", """'["pub-1"]'""", ["pub-1"]),
         ("lookback_days", " 7 ", 7),
         ("lookback_days", "0", 0),
         ("lookback_days", 7.0, 7),
@@ -158,6 +166,12 @@ def test_a_bad_custom_report_is_refused_by_name(edit, advice):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_with_a_byte_order_mark_is_read(connector, google, encoding):
     assert connector.check(json.dumps(CONFIG).encode(encoding)).of("connectionStatus") == [{"status": "SUCCEEDED"}]
+
+
+def test_further_tokens_in_quotes_are_read_and_masked():
+    logins = cleaned(CONFIG | {"more_refresh_tokens": '"1//the-second" "1//the-third"'})["additional_credentials"]
+    assert [login["refresh_token"] for login in logins] == ["1//the-second", "1//the-third"]
+    assert mask("1//the-second, 1//the-third") == "****, ****"
 
 
 def test_an_unknown_key_is_ignored_with_a_warning(connector):
