@@ -24,10 +24,10 @@ def config_for(sandbox, days, **settings):
     return sandbox.config(start_date=str(sandbox.today() - timedelta(days)), **settings)
 
 
-def with_only(*streams):
+def with_only(*streams, manifest=MANIFEST):
     """The manifest without its other streams, which the CDK would spend most of a small sync on."""
-    resolved = ManifestReferenceResolver().preprocess_manifest(MANIFEST)
-    del resolved["definitions"], resolved["schemas"]
+    resolved = ManifestReferenceResolver().preprocess_manifest(manifest)
+    resolved = {key: value for key, value in resolved.items() if key not in ("definitions", "schemas")}
     return resolved | {"streams": [stream for stream in resolved["streams"] if stream["name"] in streams]}
 
 

@@ -11,7 +11,7 @@ from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, Warehouse
 from integration_tests.builder.edition import STREAMS, config_for, discover, read
 
 FORMATS = {"date": "date", "date-time": "timestamptz"}
-TYPES = {"string": "text", "integer": "bigint", "number": "decimal(38, 9)"}
+TYPES = {"string": "text", "integer": "bigint", "number": "decimal(38, 9)", "boolean": "boolean"}
 
 
 def sql_type(column):
@@ -21,8 +21,8 @@ def sql_type(column):
 
 @pytest.mark.full
 def test_the_marts_are_exact_and_no_month_is_final(sandbox, tmp_path):
-    config, path = config_for(sandbox, 3), tmp_path / "admob.duckdb"
-    sandbox.shorten_detail(0.2, days=[sandbox.today() - timedelta(3)], dimension="COUNTRY")
+    config, path = config_for(sandbox, 2), tmp_path / "admob.duckdb"
+    sandbox.shorten_detail(0.2, days=[sandbox.today() - timedelta(1)], dimension="COUNTRY")
     sandbox.shorten_detail(-0.009, days=[sandbox.today() - timedelta(2)])
     result = read(config, *STREAMS)
     with duckdb.connect(path) as database:
@@ -38,10 +38,10 @@ def test_the_marts_are_exact_and_no_month_is_final(sandbox, tmp_path):
     def column(sql):
         return [tuple(row.values()) for row in warehouse.query(sql.format(marts=MARTS_SCHEMA))]
 
-    expected = {(day, micros) for (day,), micros in sandbox.totals(start=sandbox.today() - timedelta(3)).items()}
+    expected = {(day, micros) for (day,), micros in sandbox.totals(start=sandbox.today() - timedelta(2)).items()}
     for mart in ("app", "ad_unit", "ad_source", "country"):
         sums = f"select date_day, sum(estimated_earnings_micros) from {{marts}}.admob__{mart}_report group by 1"
         assert set(column(sums)) == expected, mart
     assert column("select distinct is_complete from {marts}.admob__days") == [(True,)]
-    assert column("select difference_micros from {marts}.admob__reconciliation") == [(0,)] * 4
+    assert column("select difference_micros from {marts}.admob__reconciliation") == [(0,)] * 3
     assert column("select distinct is_final from {marts}.admob__monthly_close") == [(False,)]

@@ -77,6 +77,7 @@ def test_a_date_with_dashes_is_read(sandbox):
     assert remainders(result) == {}
 
 
+@pytest.mark.full
 def test_rows_keep_the_ids_that_0_3_0_gave_them(sandbox):
     """The file has the ids that builder/manifest.yaml of commit 4517dc8 sent for this day."""
     stored = json.loads(Path(__file__).with_name("ids_of_0_3_0.json").read_text())

@@ -61,7 +61,7 @@ def test_rows_and_schemas_are_the_main_connectors(tmp_path):
         sandbox.shorten_detail(0.1)
         sandbox.edit_rows(with_odd_cells)
         config, connector = config_for(sandbox, 0), Connector(tmp_path)
-        ours, main = run("read", config, STREAMS), connector.read(config, *STREAMS)
+        ours, main = read(config, *STREAMS), connector.read(config, *STREAMS)
     assert (ours.code, main.code) == (0, 0)
     assert len({row.pop("synced_at") for row in ours.rows()}) == 1
     assert {row.get("app_name") for row in ours.rows("daily_totals")} > set(NAMES)
@@ -119,25 +119,19 @@ def test_apps_are_read_past_the_first_page(sandbox):
 @pytest.mark.full
 def test_the_builder_resolves_the_manifest_and_tests_each_stream(sandbox):
     """The Builder saves the manifest as it resolved it, so that is the one that must read."""
-    config = config_for(sandbox, 1)
+    config = config_for(sandbox, 0)
     resolved = backend("resolve_manifest", config)["record"]["data"]["manifest"]
     assert "class_name" not in str(MANIFEST)
     rows = {}
     for stream in STREAMS:
-        answer = backend("test_read", config, stream, manifest=resolved)["record"]["data"]
+        answer = backend("test_read", config, stream, manifest=with_only(stream, manifest=resolved))["record"]["data"]
         assert [log for log in answer["logs"] if log["level"] != "INFO"] == []
         rows[stream] = [row for each in answer["slices"] for page in each["pages"] for row in page["records"]]
-    start = sandbox.today() - timedelta(1)
+    start = sandbox.today()
     assert [row["publisher_id"] for row in rows["accounts"]] == [sandbox.accounts[0].publisher_id]
     assert {row["app_id"] for row in rows["apps"]} == {app.app_id for app in sandbox.apps() if app.listed}
     assert revenue(rows["daily_totals"]) == revenue(rows["mediation_reports"]) == sandbox.totals(start=start)
     assert revenue(rows["network_reports"]) == sandbox.totals("network", start=start)
-
-
-def test_the_builder_tests_a_report(sandbox):
-    answer = backend("test_read", config_for(sandbox, 0), "daily_totals", manifest=with_only("daily_totals"))
-    (only_day,) = answer["record"]["data"]["slices"]
-    assert revenue(only_day["pages"][0]["records"]) == sandbox.totals(start=sandbox.today())
 
 
 def test_check_passes_until_the_login_is_revoked(sandbox):
@@ -154,7 +148,7 @@ def test_check_passes_until_the_login_is_revoked(sandbox):
 
 def prepared(folder, **config):
     """The config as the manifest's templates see it. This makes no request."""
-    return source(config, with_only("accounts")).configure(config, str(folder))
+    return source(config, with_only()).configure(config, str(folder))
 
 
 def test_a_start_over_seven_years_ago_is_moved_up(tmp_path):

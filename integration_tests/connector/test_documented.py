@@ -32,7 +32,12 @@ def test_a_new_built_in_report_is_a_few_lines_of_yaml(connector, sandbox):
 def test_a_new_stream_asks_each_account_and_counts_in_the_summary(connector, serve):
     sandbox = serve(Account("pub-1", rows_per_day=5), Account("pub-2", rows_per_day=5))
     added = yaml.safe_load(example("architecture.md", "Add another stream", "yaml"))
-    connector.edit_manifest = lambda manifest: manifest["streams"].extend(added)
+
+    def edit(manifest):
+        manifest["streams"][3:] = added  # Discovering the others would take most of this test.
+        manifest["check"]["stream_names"] = ["apps"]
+
+    connector.edit_manifest = edit
     (catalog,) = connector.discover(sandbox.config()).of("catalog")
     assert catalog["streams"][-1]["source_defined_primary_key"] == [["adUnitId"]]
 

@@ -66,6 +66,7 @@ def test_a_failure_in_the_parent_or_the_child_is_the_childs_and_stops_no_other_a
     assert list(result.summary["streams"]) == ["units_of_apps"]
 
 
+@pytest.mark.full
 def test_an_empty_reply_and_an_ignored_refusal_give_no_rows(connector, sandbox):
     def edit(manifest):
         ignore = {"type": "HttpResponseFilter", "http_codes": [404], "action": "IGNORE", "error_message": "Gone."}
@@ -80,6 +81,7 @@ def test_an_empty_reply_and_an_ignored_refusal_give_no_rows(connector, sandbox):
     assert [warning.partition(":")[0] for warning in result.warnings] == ["units_of_apps of pub-2"]
 
 
+@pytest.mark.full
 def test_a_list_can_be_a_child_too(connector, sandbox):
     child = {
         "$ref": "#/definitions/list_stream",
@@ -102,6 +104,7 @@ def test_a_list_can_be_a_child_too(connector, sandbox):
     assert (result.code, sorted(rows_by_account(result, "sources_of_apps"))) == (0, ACCOUNTS)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("edit", "message"),
     [

@@ -12,8 +12,7 @@ STREAM = {
         "type": "SimpleRetriever",
         "requester": {
             "type": "HttpRequester",
-            "url_base": "{{ config.api_url }}",
-            "path": PATH,
+            "url": "{{ config.api_url }}" + PATH,
             "authenticator": "#/definitions/authenticator",
         },
         "record_selector": {"type": "RecordSelector", "extractor": {"type": "DpathExtractor", "field_path": []}},

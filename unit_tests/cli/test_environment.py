@@ -41,6 +41,11 @@ def test_variables_alone_give_the_config_that_a_file_would(export):
     assert mask("1//from-a-variable") == "****"
 
 
+def test_variables_may_keep_their_quotes_as_in_dockers_env_file(export):
+    export(**{key: f'"{value}"' for key, value in LOGIN.items()}, lookback_days="'7'")
+    assert load_config().items() >= (LOGIN | {"lookback_days": 7}).items()
+
+
 @pytest.mark.parametrize("path", [DEFAULT_CONFIG, Path("other.json")])
 def test_variables_fill_in_only_what_the_file_lacks(export, path):
     export(**LOGIN, lookback_days="9", enable_incremental_sync="true", currency_code="EUR", retry_attempts="1")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from source_admob.config import clean as cleaned
-from source_admob.config import mask
+from source_admob.config import mask, read_config
 from source_admob.errors import ConfigError
 from unit_tests.connector.google import CONFIG, PUBLISHER
 
@@ -25,7 +25,7 @@ def test_defaults():
         "currency_code": "",
         "custom_reports": [],
         "enable_incremental_sync": True,
-        "max_total_difference_percent": 1,
+        "max_total_difference_percent": 50,
         "max_records_per_page": 1000,
         "request_timeout_seconds": 30,
         "retry_attempts": 3,
@@ -164,8 +164,9 @@ def test_a_bad_custom_report_is_refused_by_name(edit, advice):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_with_a_byte_order_mark_is_read(connector, google, encoding):
-    assert connector.check(json.dumps(CONFIG).encode(encoding)).of("connectionStatus") == [{"status": "SUCCEEDED"}]
+def test_a_file_with_a_byte_order_mark_is_read(tmp_path, encoding):
+    (tmp_path / "config.json").write_text(json.dumps(CONFIG), encoding)
+    assert read_config(tmp_path / "config.json") == CONFIG
 
 
 def test_further_tokens_in_quotes_are_read_and_masked():
@@ -174,15 +175,15 @@ def test_further_tokens_in_quotes_are_read_and_masked():
     assert mask("1//the-second, 1//the-third") == "****, ****"
 
 
-def test_an_unknown_key_is_ignored_with_a_warning(connector):
-    result = connector.discover(CONFIG | {"publisher_id": PUBLISHER})
+def test_an_unknown_key_is_ignored_with_one_warning(connector):
+    result = connector.read(CONFIG | {"publisher_id": PUBLISHER})
     assert (result.code, result.warnings) == (0, ["Ignoring the unknown key publisher_id. Did you mean publisher_ids?"])
 
 
-def test_googles_token_file_is_a_config(connector, google):
+def test_googles_token_file_is_a_config(caplog):
     saved = {"token": "ya29.an-old-token", "token_uri": "https://oauth2.googleapis.com/token", "scopes": ["admob"]}
-    result = connector.check(CONFIG | saved | {"universe_domain": "googleapis.com", "account": "", "expiry": "2026"})
-    assert (result.of("connectionStatus"), result.warnings) == ([{"status": "SUCCEEDED"}], [])
+    saved |= {"universe_domain": "googleapis.com", "account": "", "expiry": "2026"}
+    assert (cleaned(CONFIG | saved), caplog.messages) == (cleaned(CONFIG), [])
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 
 from source_admob.config import load_manifest
 from source_admob.config import manifest as manifest_file
+from source_admob.config.manifest import stream_name
 from source_admob.errors import ConfigError
 from source_admob.runner.manifest import Manifest
 from unit_tests.connector.google import CONFIG
@@ -21,6 +22,8 @@ def under(parent):
 
 
 def change(manifest, path, value):
+    """In a manifest that is cut down to accounts, apps, ad_units and daily_totals."""
+    manifest["streams"][3:] = [each for each in manifest["streams"] if stream_name(each) == "daily_totals"]
     if value is GONE:
         dpath.delete(manifest, path)
     else:
@@ -43,19 +46,19 @@ def change(manifest, path, value):
         ("streams/1/$parameters/column_sources", {"a": "b"}, "apps, retriever.column_sources", "Expected `array`"),
         ("streams/2/$parameters/name", "apps", "apps, name", "a name of its own"),
         ("streams/0/retriever/class_name", "source_admob.Gone", "accounts, retriever.class_name", "can't be imported"),
-        ("streams/2/retriever", under("#/streams/10"), "ad_units, retriever.partition_router", "daily_totals can't be"),
-        ("streams/7/$parameters/metrics", ["CLICK"], "network_reports, $parameters", "Did you mean CLICKS?"),
-        ("streams/7/$parameters/metrics", GONE, "network_reports, $parameters", "missing required field `metrics`"),
-        ("streams/7/$parameters/filter", [], "network_reports, $parameters", "unknown field `filter`"),
-        (f"{REPORT}/retriever/row_cap", "many", "network_reports, retriever.row_cap", "Expected `int`"),
-        (f"{REPORT}/retriever/partition_router", GONE, "network_reports, retriever.partition_router", "each_account"),
-        (f"{REPORT}/incremental_sync/clamping", {}, "network_reports, incremental_sync", "can't obey clamping"),
-        (f"{REPORT}/incremental_sync/step", "{{ confg.a }}", "network_reports, incremental_sync.step", "mean config?"),
-        (f"{REPORT}/incremental_sync/step", "{{ a }", "network_reports, incremental_sync.step", "unreadable"),
+        ("streams/2/retriever", under("#/streams/3"), "ad_units, retriever.partition_router", "daily_totals can't be"),
+        ("streams/3/$parameters/metrics", ["CLICK"], "daily_totals, $parameters", "Did you mean CLICKS?"),
+        ("streams/3/$parameters/metrics", GONE, "daily_totals, $parameters", "missing required field `metrics`"),
+        ("streams/3/$parameters/filter", [], "daily_totals, $parameters", "unknown field `filter`"),
+        (f"{REPORT}/retriever/row_cap", "many", "daily_totals, retriever.row_cap", "Expected `int`"),
+        (f"{REPORT}/retriever/partition_router", GONE, "daily_totals, retriever.partition_router", "each_account"),
+        (f"{REPORT}/incremental_sync/clamping", {}, "daily_totals, incremental_sync", "can't obey clamping"),
+        (f"{REPORT}/incremental_sync/step", "{{ confg.a }}", "daily_totals, incremental_sync.step", "mean config?"),
+        (f"{REPORT}/incremental_sync/step", "{{ a }", "daily_totals, incremental_sync.step", "unreadable"),
         (
             f"{REPORT}/retriever/requester/authenticator",
             {"$ref": "#/definitions/authenticator", "access_token_name": "ticket"},
-            "network_reports, retriever.requester.authenticator",
+            "daily_totals, retriever.requester.authenticator",
             "need one authenticator",
         ),
         (f"{FILTER}/http_codes", [200], "accounts, retriever", "never HTTP 200"),
