@@ -15,6 +15,7 @@ from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.files import expand_home
 from admob_pipeline.common.periods import parse_ends
 from admob_pipeline.common.terminal import printable, say
+from admob_pipeline.marts import open_marts
 from admob_pipeline.warehouse import Warehouse
 
 AGREES, DIFFERS, NOT_COMPARED = 0, 1, 2
@@ -37,7 +38,7 @@ def verify(
         typer.Argument(metavar="FILE", help="A report exported from AdMob's console: CSV or .xlsx.", readable=False),
     ],
     destination: DestinationOption = DEFAULT_DESTINATION,
-    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="The export's period.")] = None,
+    month: Annotated[str | None, typer.Option(metavar="PERIOD", help="The export's month, quarter or year.")] = None,
     first: Annotated[str | None, typer.Option("--from", metavar="DAY", help="The period's first day.")] = None,
     last: Annotated[str | None, typer.Option("--to", metavar="DAY", help="The period's last day.")] = None,
     account: Annotated[str | None, typer.Option(metavar="PUBLISHER_ID", help="The account that it is of.")] = None,
@@ -53,7 +54,7 @@ def verify(
     """Compare an export from AdMob's console with the warehouse. Exit code 0: agrees; 1: differs; 2: can't compare."""
     try:
         options = Options(*parse_ends(month, first, last), account, app or (), name or (), date_order, decimal)
-        with Warehouse.parse(destination).connect(read_only=True) as session:
+        with open_marts(Warehouse.parse(destination), "app_report") as session:
             verdict = verifying.verify(session, expand_home(file), options)
     except AdmobError as error:
         print(*map(printable, f"Can't compare. {error}".split("\n")), sep="\n", file=sys.stderr)

@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
-from admob_pipeline.answers.verify.figures import ByApp, Stored, Sum, agrees, allowance, total
-from admob_pipeline.answers.verify.grain import Grain, Unit
+from admob_pipeline.answers.verify.grain import Grain
 from admob_pipeline.answers.verify.scope import Options
+from admob_pipeline.answers.verify.sums import ByApp, Stored, Sum, agrees, allowance, total
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.periods import Period, spans
+from admob_pipeline.common.periods import DAY, Period, Unit, spans
 from admob_pipeline.marts.days import Days
 
-DAY = timedelta(days=1)
 # A period is taken from an amount only if a wrong amount would fit some period as rarely as this.
 MOST_CHANCE = Decimal("0.01")
 
@@ -81,7 +80,7 @@ class Trimmer:
         return None
 
     def _stored_on(self, day: date) -> Sum:
-        return total(self.stored.earnings.get(day, {}).values()) + self.stored.unattributed.get(day, Sum())
+        return total(self.stored.earnings.get(day, {}).values()) + self.stored.no_app.get(day, Sum())
 
 
 def comparable_days(

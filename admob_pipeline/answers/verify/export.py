@@ -18,9 +18,10 @@ from admob_pipeline.answers.verify.cells import (
     read_dates,
     read_month,
 )
-from admob_pipeline.answers.verify.grain import Grain, Unit, possible_grains
+from admob_pipeline.answers.verify.grain import Grain, possible_grains
 from admob_pipeline.answers.verify.table import Table
 from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Unit
 from admob_pipeline.marts.apps import plain
 
 SAMPLE_LINES = 20

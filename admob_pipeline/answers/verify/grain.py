@@ -2,16 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, timedelta
-from enum import StrEnum
+from datetime import date
 
-from admob_pipeline.common.periods import Period, month_of
-
-
-class Unit(StrEnum):
-    DAY = "day"
-    WEEK = "week"
-    MONTH = "month"
+from admob_pipeline.common.periods import Period, Unit
 
 
 @dataclass(frozen=True)
@@ -20,13 +13,7 @@ class Grain:
     first_weekday: int = 0  # Of a week. It differs between countries.
 
     def around(self, day: date) -> Period:
-        """The day, week or month that holds this day."""
-        if self.unit is Unit.MONTH:
-            return month_of(day)
-        if self.unit is Unit.WEEK:
-            first = day - timedelta((day.weekday() - self.first_weekday) % 7)
-            return Period(first, first + timedelta(6))
-        return Period(day, day)
+        return self.unit.around(day, self.first_weekday)
 
     def label(self, first: date) -> str:
         if self.unit is Unit.MONTH:

@@ -22,17 +22,24 @@ class Verdict:
     days: list[date]
     compared: int  # How many figures.
     agreeing: int  # How many of them agree and aren't zero.
-    total: Decimal  # Of the warehouse's side of those figures.
+    in_file: Decimal  # The total of those days.
+    in_warehouse: Decimal
     differences: list[Difference]
     notes: list[str]
     advice: list[str]  # What to check if they differ.
 
 
+def both_totals(in_file: Decimal, in_warehouse: Decimal, code: str) -> str:
+    change = round(in_file - in_warehouse, 2) + 0  # Adding zero turns -0.00 into 0.00.
+    return f"Total: {in_file:,.2f} {code} in the file, {in_warehouse:,.2f} {code} in the warehouse ({change:+,.2f})."
+
+
 def lines(verdict: Verdict) -> Iterator[str]:
     yield from verdict.notes
+    yield both_totals(verdict.in_file, verdict.in_warehouse, verdict.currency_code)
     if not verdict.differences:
         scope = f"{verdict.publisher_id}, {spans(set(verdict.days))}"
-        yield f"Agrees: {verdict.total:,.2f} {verdict.currency_code} in {verdict.compared:,} figures of {scope}."
+        yield f"Agrees: {verdict.in_warehouse:,.2f} {verdict.currency_code} in {verdict.compared:,} figures of {scope}."
         return
     yield f"Differs in {len(verdict.differences):,} of {verdict.compared:,} figures, in {verdict.currency_code}:"
     for each in verdict.differences:

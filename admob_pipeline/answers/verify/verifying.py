@@ -14,7 +14,6 @@ from admob_pipeline.answers.verify.verdict import Verdict
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.marts.accounts import choose_accounts
 from admob_pipeline.marts.apps import read_apps
-from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import Session
 
 
@@ -49,7 +48,6 @@ def verify(session: Session, path: Path, options: Options) -> Verdict:
 
 def _attempts(session: Session, path: Path, options: Options, problems: list[str]) -> Iterator[Attempt]:
     """One for each column that may hold earnings and each meaning of the dates. Those that fail add to `problems`."""
-    require_marts(session, "days", "app_report")
     accounts = scope.read_currencies(session, choose_accounts(session, [options.account] if options.account else []))
     every_app = {app_id: app for app_id, app in read_apps(session).items() if app.has_rows}
     given = scope.given_names(options, every_app)

@@ -1,4 +1,7 @@
-"""The two sides of a comparison, each summed with how far rounding may have moved it."""
+"""The two sides of a comparison, each summed with how far rounding may have moved it.
+
+The console rounds each row by up to half a cent, but those errors mostly cancel: 10,000 rows get $1.50, and not $50.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,16 +20,24 @@ from admob_pipeline.warehouse import Session
 
 CENT = Decimal("0.01")
 MICRO = exact(1)
+# The errors of N rows have a standard deviation of 0.29 steps times the root of N. This is five times that.
+STEPS_PER_ROOT = Decimal("1.5")
 
 
 @dataclass(frozen=True, slots=True)
 class Sum:
     amount: Decimal = Decimal(0)
     rows: int = 0
-    rounding: Decimal = Decimal(0)
+    cancelling_rows: int = 0  # Those that are as likely to have been rounded up as down.
+    other_rounding: Decimal = Decimal(0)  # The most that all other rounding can come to.
 
     def __add__(self, other: "Sum") -> "Sum":
-        return Sum(self.amount + other.amount, self.rows + other.rows, self.rounding + other.rounding)
+        return Sum(
+            self.amount + other.amount,
+            self.rows + other.rows,
+            self.cancelling_rows + other.cancelling_rows,
+            self.other_rounding + other.other_rounding,
+        )
 
 
 # By an app's plain name. Where apps aren't compared, the one key is None.
@@ -38,7 +49,7 @@ class Stored:
     """An account's earnings in the marts, by day."""
 
     earnings: dict[date, ByApp]
-    unattributed: dict[date, Sum]  # Where apps are compared or chosen. Otherwise it is part of `earnings`.
+    no_app: dict[date, Sum]  # The total less all apps. Unless apps are compared or chosen, `earnings` has it.
     has_apps: bool
 
 
@@ -54,8 +65,10 @@ def rounding_step(export: Export) -> Decimal:
 
 
 def allowance(in_file: Sum, stored: Sum, step: Decimal) -> Decimal:
-    """The console rounds each of its rows, and may leave out one that rounds to nothing."""
-    return max(in_file.rounding, step / 2) + stored.rounding
+    """How far rounding may have moved the two apart."""
+    rows = Decimal(in_file.cancelling_rows)
+    rounding = step * min(rows / 2, STEPS_PER_ROOT * rows.sqrt()) + in_file.other_rounding
+    return max(rounding, step / 2) + stored.other_rounding  # The console may leave out a row that rounds to nothing.
 
 
 def agrees(in_file: Sum, stored: Sum, step: Decimal) -> bool:
@@ -70,8 +83,10 @@ def file_sums(export: Export, step: Decimal, *, by_app: bool) -> dict[date | Non
     sums: dict[date | None, ByApp] = defaultdict(lambda: defaultdict(Sum))
     for (day, app), rows in groups.items():
         amount = sum((row.amount for row in rows), Decimal(0))
-        rounding = len(rows) * (step / 2 + MICRO) + sum(row.lost for row in rows)
-        sums[day][plain(app or "") if by_app else None] += Sum(amount, len(rows), rounding)
+        # Rows of 0.00 and 0.01 can all have been rounded the same way.
+        tiny = sum(abs(row.amount) <= step for row in rows)
+        other_rounding = tiny * step / 2 + len(rows) * MICRO + sum(row.lost for row in rows)
+        sums[day][plain(app or "") if by_app else None] += Sum(amount, len(rows), len(rows) - tiny, other_rounding)
     return sums
 
 
@@ -81,7 +96,7 @@ def app_earnings(
     """`named` are the apps that the export is of, and `days` those that it may be of."""
     names = {app.app_id: name for name, apps in named.items() for app in apps}
     earnings: dict[date, ByApp] = defaultdict(lambda: defaultdict(Sum))
-    unattributed: dict[date, Sum] = defaultdict(Sum)
+    no_app: dict[date, Sum] = defaultdict(Sum)
     rows = session.query(
         f"select date_day, app_id, estimated_earnings_micros as micros from {mart('app_report')}"
         " where publisher_id = %s and date_day between %s and %s",
@@ -90,12 +105,12 @@ def app_earnings(
         max(days, default=date.min),
     )
     for row in rows:
-        amount = Sum(exact(row["micros"]), 1, MICRO)  # AdMob rounds each row to a micro.
+        amount = _stored_row(row["micros"])
         if row["app_id"] is None and (by_app or is_filtered):
-            unattributed[row["date_day"]] += amount
+            no_app[row["date_day"]] += amount
         elif row["app_id"] in names or not is_filtered:
             earnings[row["date_day"]][names.get(row["app_id"], "") if by_app else None] += amount
-    return Stored(dict(earnings), dict(unattributed), by_app)
+    return Stored(dict(earnings), dict(no_app), by_app)
 
 
 def account_earnings(currency_code: str, days: Days, *, is_filtered: bool) -> Stored:
@@ -108,6 +123,10 @@ def account_earnings(currency_code: str, days: Days, *, is_filtered: bool) -> St
             f" {held}. Check --account, or export them in {held}."
         )
     earnings: dict[date, ByApp] = {
-        day.date_day: {None: Sum(exact(day.account_earnings_micros or 0), 1, MICRO)} for day in filled
+        day.date_day: {None: _stored_row(day.account_earnings_micros or 0)} for day in filled
     }
-    return Stored(earnings, unattributed={}, has_apps=False)
+    return Stored(earnings, no_app={}, has_apps=False)
+
+
+def _stored_row(micros: int) -> Sum:
+    return Sum(exact(micros), rows=1, other_rounding=MICRO)  # AdMob rounds each row to a micro.
