@@ -23,7 +23,7 @@ COMMANDS = {
     "explain": "Say why revenue changed.",
     "waterfall": "List mediation lines, ad units and apps to look at.",
     "report": "Ask AdMob one question, with no warehouse.",
-    "close": "Write a month's workbook for finance.",
+    "close": "Write the workbook of a month, a quarter or a year.",
     "verify": "Compare an export from AdMob's console with the warehouse.",
     "mcp": "Serve these answers to an AI assistant, read-only.",
     "sandbox": "Serve a made-up AdMob API on this machine.",

@@ -1,1 +1,1 @@
-"""`admob close`: a month's workbook for finance. Start at closing.py."""
+"""`admob close`: the figures of a month, a quarter or a year for finance, and their workbook. Start at closing.py."""

@@ -11,7 +11,7 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from admob_pipeline.answers.close.figures import Close
-from admob_pipeline.answers.close.workbook import workbook_bytes
+from admob_pipeline.answers.close.workbook import RATES_SHEET, workbook_bytes
 from admob_pipeline.common.files import replacing
 from admob_pipeline.common.money import rounded
 
@@ -40,7 +40,7 @@ def default_path(close: Close) -> Path:
     """Such as admob-2026-11.xlsx, or admob-2026-11-kites-ios.xlsx for an app."""
     words = re.findall(r"\w+", " ".join(app.label for app in close.chosen_apps).casefold())
     apps = "".join(f"-{word}" for word in words)[:MOST_NAME_CHARACTERS]
-    return Path(f"admob-{close.month.first:%Y-%m}{apps}.xlsx")
+    return Path(f"admob-{close.period}{apps}.xlsx")
 
 
 def save(close: Close, path: Path) -> Saved:
@@ -96,6 +96,7 @@ def _read(file: Path | BytesIO) -> Contents | None:
             sheets = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(file, data_only=True)}
     except Exception:  # noqa: BLE001 - openpyxl passes on whatever its zip and XML readers raise.
         return None
+    sheets.pop(RATES_SHEET, None)  # Its figures follow from those of the accounts.
     numbers: Counter[tuple[object, ...]] = Counter()
     for name, rows in sheets.items():
         for row in rows:
