@@ -1,32 +1,19 @@
 """`admob_pipeline.report`: what `admob report` answers, as an Arrow table."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from admob_pipeline.answers.report.options import given, takes_options
 from admob_pipeline.common.errors import needing_extra
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def report(
-    config: str | Path | Mapping[str, Any] = "secrets/config.json",
-    *,
-    by: str | Sequence[str] = (),
-    metrics: str | Sequence[str] = (),
-    filters: Mapping[str, str | Sequence[str]] | None = None,
-    month: str | None = None,
-    start: str | date | None = None,
-    end: str | date | None = None,
-    last: int | None = None,
-    currency: str | None = None,
-    type: str = "mediation",  # noqa: A002
-    compare: bool = False,
-    sort: str | None = None,
-) -> "pa.Table":
+@takes_options()
+def report(config: str | Path | Mapping[str, Any] = "secrets/config.json", **options: Any) -> "pa.Table":
     """Asks AdMob one question, as `admob report` does. Returns all of the answer, or raises `AdmobError`.
 
     `config` is the connector's config or its file. `start` and `end` are the command's --from and --to.
@@ -36,20 +23,7 @@ def report(
     with needing_extra():
         from admob_pipeline.answers.report.asking import ask
 
-    answer = ask(
-        config,
-        by=by,
-        metrics=metrics,
-        filters=filters,
-        month=month,
-        start=start,
-        end=end,
-        last=last,
-        currency=currency,
-        report_type=type,
-        compare=compare,
-        sort=sort,
-    )
+    answer = ask(config, given(options))
     for warning in answer.warnings:
         warnings.warn(warning, stacklevel=2)
     return answer.table

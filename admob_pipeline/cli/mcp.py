@@ -1,9 +1,7 @@
 """`admob mcp`."""
 
-import asyncio
-
 from admob_pipeline.cli.options import DEFAULT_CONFIG, DEFAULT_DESTINATION, ConfigOption, DestinationOption
-from admob_pipeline.mcp.server import serve
+from admob_pipeline.mcp.server import Server
 from admob_pipeline.mcp.tools import Tools
 from admob_pipeline.warehouse import Warehouse
 
@@ -13,4 +11,4 @@ def mcp(config: ConfigOption = DEFAULT_CONFIG, destination: DestinationOption = 
 
     The assistant's client starts this command. `report` needs only the config, and the other tools only the warehouse.
     """
-    asyncio.run(serve(Tools(config, Warehouse.parse(destination))))
+    Server(Tools(config, Warehouse.parse(destination))).run()

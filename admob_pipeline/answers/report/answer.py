@@ -45,7 +45,7 @@ class Answer:
     totals: list[Row]  # One for each currency. A figure that doesn't add up over the rows is null.
     first_day: date | None  # The first and last days of the period that had rows.
     last_day: date | None
-    compared_with: str | None  # The period before, such as "2026-10-01 to 2026-10-31".
+    compared_with: str | None  # The other period, such as "2026-10-01 to 2026-10-31".
     warnings: list[str]
 
     @property

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from admob_pipeline.answers.report.answer import Answer, Row
-from admob_pipeline.answers.report.connector import read_reports
+from admob_pipeline.answers.report.connector import Connector
 from admob_pipeline.answers.report.filters import look_up, parse_filters
+from admob_pipeline.answers.report.options import Options
 from admob_pipeline.answers.report.order import choose_order, in_order
-from admob_pipeline.answers.report.question import Names, pose
+from admob_pipeline.answers.report.question import pose
 from admob_pipeline.answers.report.sums import Sums
-from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe, choose_timeframe
+from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe
 from admob_pipeline.common.config import load_config
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.money import rounded
@@ -47,39 +48,27 @@ class Seen:
             self.unattributed_days.add(day)
 
 
-def ask(
-    config: Config,
-    *,
-    by: Names = (),
-    metrics: Names = (),
-    filters: Mapping[str, Names] | None = None,
-    month: str | None = None,
-    start: str | date | None = None,
-    end: str | date | None = None,
-    last: int | None = None,
-    currency: str | None = None,
-    report_type: str = "mediation",
-    compare: bool = False,
-    sort: str | None = None,
-) -> Answer:
-    """All of the answer, or an `AdmobError`. The arguments are the options of `admob report`."""
-    report_type = report_type.strip().lower()
-    timeframe = choose_timeframe(datetime.now(UTC), month, start, end, last, compare)
-    chosen = parse_filters(filters or {}, report_type)
+def ask(config: Config, options: Options) -> Answer:
+    """All of the answer, or an `AdmobError`."""
+    report_type = options.type.strip().lower()
+    timeframe = Timeframe(options, datetime.now(UTC))
+    filters = parse_filters(options.filters or {}, report_type)
     # A question that has no answer is refused here, before AdMob is asked for anything.
-    question = pose(by, metrics, chosen.ready, report_type)
-    if currency and report_type == "campaign":
+    question = pose(options.by, options.metrics, filters.ready, report_type)
+    if options.currency and report_type == "campaign":
         raise AdmobError("AdMob can't convert the campaign report. Leave out --currency.")
-    sums = Sums(question, compares=compare)
-    order = choose_order(sort, question, sums.columns())
-    settings = _settings(config, timeframe, currency, chosen.publisher_ids)
-    if chosen.named:
-        question = pose(by, metrics, chosen.ready | look_up(chosen.named, settings, report_type), report_type)
+    sums = Sums(question, compares=timeframe.compares)
+    order = choose_order(options.sort, question, sums.columns())
+    periods = timeframe.periods_to_read()
+    connector = Connector(_settings(config, options.currency, filters.publisher_ids), periods)
+    if filters.named:
+        ids = look_up(filters.named, connector, report_type)
+        question = pose(options.by, options.metrics, filters.ready | ids, report_type)
 
     seen = Seen()
     warnings: list[str] = []
     days_in_zone = cache(timeframe.in_zone)
-    for _, row in read_reports(settings, [question.report], warnings):
+    for _, row in connector.read([question.report], warnings):
         day, days = date.fromisoformat(row["date"]), days_in_zone(row["reporting_time_zone"])
         if days and day in days:
             sums.add(row, day, days)
@@ -100,12 +89,8 @@ def ask(
     )
 
 
-def _settings(config: Config, timeframe: Timeframe, currency: str | None, publisher_ids: list[str]) -> dict[str, Any]:
-    overrides: dict[str, Any] = {
-        "start_date": str(timeframe.earliest_day()),
-        "end_date": str(timeframe.last or ""),
-        "custom_reports": [],
-    }
+def _settings(config: Config, currency: str | None, publisher_ids: list[str]) -> dict[str, Any]:
+    overrides: dict[str, Any] = {"start_date": "", "end_date": "", "custom_reports": []}  # The question has its own.
     if currency:
         overrides["currency_code"] = currency
     if publisher_ids:
@@ -123,7 +108,7 @@ def _warnings(seen: Seen, *, is_split: bool) -> Iterator[str]:
     if is_split and seen.unattributed_micros:
         amounts = " and ".join(f"{rounded(micros, code):,} {code}" for code, micros in seen.unattributed_micros.items())
         days = spans(seen.unattributed_days)
-        yield f'AdMob\'s totals hold {amounts} more than its rows, on {days}. That is included as "{UNATTRIBUTED}".'
+        yield f'AdMob\'s totals less its rows leave {amounts}, on {days}. That is included as "{UNATTRIBUTED}".'
     for each in seen.account_days.values():
         if each.previous and len(each.period) != len(each.previous):
-            yield f"The period has {len(each.period)} days, and the one before it {len(each.previous)}."
+            yield f"The period has {len(each.period)} days, and the one that it is compared with {len(each.previous)}."

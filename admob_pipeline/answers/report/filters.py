@@ -9,8 +9,9 @@ from typing import Any
 from babel import Locale
 
 from admob_pipeline.answers.report.answer import Row
-from admob_pipeline.answers.report.connector import read_reports
-from admob_pipeline.answers.report.question import ACCOUNT, PERIODS, Names, field_names, split
+from admob_pipeline.answers.report.connector import Connector
+from admob_pipeline.answers.report.options import Names
+from admob_pipeline.answers.report.question import ACCOUNT, TIME_UNITS, field_names, split
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.marts.apps import UNATTRIBUTED, App, only_app, plain, suggestion
 from source_admob.config import DIMENSIONS, check_report
@@ -33,7 +34,7 @@ def parse_filters(written: Mapping[str, Names], report_type: str) -> Filters:
         dimensions = field_names(name, report_type)
         if not (dimensions and split(given)):
             raise AdmobError(f'The filter "{name}" needs a dimension and values, as in country=US,CA.')
-        if dimensions[0] in PERIODS:
+        if dimensions[0] in TIME_UNITS:
             raise AdmobError("Choose the period with --month, --from and --to, or --last, and not with a filter.")
         values[dimensions[0]] += split(given)
     publisher_ids = values.pop(ACCOUNT, [])
@@ -50,11 +51,11 @@ def parse_filters(written: Mapping[str, Names], report_type: str) -> Filters:
     return Filters(publisher_ids, ready, named)
 
 
-def look_up(named: Values, config: Mapping[str, Any], report_type: str) -> Values:
-    """The ids that the names stand for, in the config's accounts and days."""
+def look_up(named: Values, connector: Connector, report_type: str) -> Values:
+    """The ids that the names stand for, in the connector's accounts and days."""
     reports = {dimension: _listing(dimension, report_type) for dimension in named}
     rows: dict[str, list[Row]] = defaultdict(list)
-    for stream, row in read_reports(config, list(reports.values()), warnings=[]):
+    for stream, row in connector.read(list(reports.values()), warnings=[]):
         rows[stream].append(row)
     return {dimension: _ids(dimension, named[dimension], rows[report["name"]]) for dimension, report in reports.items()}
 

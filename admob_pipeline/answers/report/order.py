@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from admob_pipeline.answers.report.answer import FIGURES, Kind, Row
-from admob_pipeline.answers.report.question import ACCOUNT, PERIODS, Question, field_names
+from admob_pipeline.answers.report.question import ACCOUNT, TIME_UNITS, Question, field_names
 from admob_pipeline.common.errors import AdmobError
 from source_admob.config import METRICS
 
@@ -21,7 +21,7 @@ class Step(NamedTuple):
 def choose_order(sort: str | None, question: Question, columns: Mapping[str, Kind]) -> list[Step]:
     """By `sort` if it is given, then by time, and then with the largest of the first metric first."""
     currency = Step("currency_code")  # Amounts in different currencies can't be ranked together.
-    steps = [Step(name.lower()) for name in question.by if name in PERIODS]
+    steps = [Step(name.lower()) for name in question.by if name in TIME_UNITS]
     steps += [currency, Step(METRICS[question.metrics[0]].column, is_descending=True)]
     steps += [Step(name) for name, kind in columns.items() if kind is Kind.TEXT]
     if not sort:

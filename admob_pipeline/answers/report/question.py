@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from admob_pipeline.answers.report.options import Names
 from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.periods import Unit
 from source_admob.config import DIMENSIONS, METRICS, check_report
-
-Names = str | Sequence[str]  # With commas between them, or as a list.
 
 STREAM = "report"
 # Dimensions that AdMob isn't asked for, since they follow from each row's account and day.
 ACCOUNT = "ACCOUNT"
-PERIODS = ("DATE", "WEEK", "MONTH")
+TIME_UNITS = {"DATE": Unit.DAY, "WEEK": Unit.WEEK, "MONTH": Unit.MONTH, "QUARTER": Unit.QUARTER, "YEAR": Unit.YEAR}
 
 
 class Ratio(NamedTuple):
@@ -78,7 +78,7 @@ def pose(by: Names, metrics: Names, filters: Mapping[str, list[str]], report_typ
         {
             "name": STREAM,
             "report_type": report_type,
-            "dimensions": [name for name in dimensions if name not in (ACCOUNT, *PERIODS)],
+            "dimensions": [name for name in dimensions if name not in (ACCOUNT, *TIME_UNITS)],
             "metrics": list(dict.fromkeys(part for name in wanted for part in parts_of(name))),
             "filters": [{"dimension": name, "values": values} for name, values in filters.items()],
         }
@@ -106,8 +106,8 @@ def parts_of(metric: str) -> Sequence[str]:
 
 
 def split(names: Names) -> list[str]:
-    words = names.split(",") if isinstance(names, str) else map(str, names)
-    return [word.strip() for word in words if word.strip()]
+    text = names if isinstance(names, str) else ",".join(map(str, names))
+    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def _can_have_earnings(report: dict[str, Any]) -> bool:
