@@ -5,18 +5,10 @@ from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
 
-from admob_pipeline.warehouse import Warehouse
-from admob_sandbox import Account
-from integration_tests.answers.support import marts, stopped
-from integration_tests.pipeline.running import admob
+from integration_tests.finance.studio import EMPTY_DAY, MAIN, SANDBOX, TWINS, YEN, Marts
 
-NAMES = ["Kites, the Game", "Façade", "=SUM(A1)"]
-MAIN = Account("pub-1000000000000001", history_days=20, rows_per_day=40, apps=3, app_names=NAMES)
-TWINS = Account("pub-2000000000000002", history_days=20, rows_per_day=20, apps=2)
-YEN = Account("pub-3000000000000003", "Asia/Tokyo", "JPY", history_days=20, rows_per_day=20, apps=1)
 FIRST, CHANGED, LAST = date(2026, 6, 1), date(2026, 6, 6), date(2026, 6, 10)
 PERIOD = ("--from", FIRST, "--to", LAST)
-SANDBOX = stopped(MAIN, TWINS, YEN)
 # The columns, the header, the delimiter, the decimal mark and the encoding.
 SHAPES = {
     "by date": (("DATE",), "Date\tEstimated earnings (USD)\tObserved eCPM (USD)\tRequests", "\t", ".", "utf-16"),
@@ -32,16 +24,11 @@ SHAPES = {
 }
 
 
-@pytest.fixture(scope="module")
-def warehouse(tmp_path_factory):
-    return marts(SANDBOX, tmp_path_factory.mktemp("verify"))
-
-
 @pytest.fixture
-def verify(warehouse, tmp_path):
-    def run(text, *options, encoding="utf-16", destination=warehouse):
+def verify(marts, tmp_path):
+    def run(text, *options, encoding="utf-16", against=marts):
         (tmp_path / "export.csv").write_bytes(text.encode(encoding))
-        return admob("verify", tmp_path / "export.csv", "--destination", destination, *options)
+        return against.run("verify", tmp_path / "export.csv", *options)
 
     return run
 
@@ -89,18 +76,13 @@ def test_a_day_that_the_file_lacks_differs(verify):
     assert (outcome.returncode, "2026-06-06: no row in the file" in outcome.stdout) == (1, True)
 
 
-def test_an_empty_export_agrees_only_with_days_that_earned_nothing(verify, tmp_path):
-    sandbox = stopped(Account(currency_code="EUR", history_days=20, rows_per_day=20))
-    sandbox.restate(CHANGED, remove=1)
-    header, quiet = "Fecha\tIngresos estimados (EUR)\tImpresiones", marts(sandbox, tmp_path)
-    assert "The file has no rows" in verify(header, destination=quiet).stderr
-    assert verify(header, "--from", CHANGED, "--to", CHANGED, destination=quiet).returncode == 0
-    outcome = verify(header, "--from", CHANGED, "--to", "2026-06-07", destination=quiet)
-    assert (outcome.returncode, "2026-06-07: no row" in outcome.stdout, "2026-06-06:" in outcome.stdout) == (
-        1,
-        True,
-        False,
-    )
+def test_an_empty_export_agrees_only_with_days_that_earned_nothing(verify):
+    header = "Fecha\tIngresos estimados (JPY)\tImpresiones"
+    assert "The file has no rows" in verify(header).stderr
+    assert verify(header, "--from", EMPTY_DAY, "--to", EMPTY_DAY).returncode == 0
+    outcome = verify(header, "--from", EMPTY_DAY, "--to", "2026-05-21")
+    assert (outcome.returncode, "2026-05-21: no row" in outcome.stdout) == (1, True)
+    assert f"{EMPTY_DAY}:" not in outcome.stdout
 
 
 def test_yen_may_be_rounded_to_whole_yen_and_dollars_may_not(verify):
@@ -115,7 +97,7 @@ def test_yen_may_be_rounded_to_whole_yen_and_dollars_may_not(verify):
         (export("by date"), (), f"Add --account: {MAIN.publisher_id}, {TWINS.publisher_id}."),
         (export("by date"), ("--account", "pub-9"), 'no account "pub-9"'),
         (export("by app"), (), "no date column, so it doesn't say its period"),
-        (export("by app"), ("--month", "2026-05"), "The marts lack 2026-05-01 to 2026-05-25"),
+        (export("by app"), ("--month", "2025-Q4"), "The marts lack 2025-10-01 to 2025-12-31"),
         (export("by app"), ("--from", FIRST, "--to", "2026-06-15"), "2026-06-15 was still arriving"),
         (export("by app"), ("--month", "June"), '"June" is not a month'),
         (export("by date", currency="EUR"), ("--account", MAIN.publisher_id), "The file is in EUR"),
@@ -129,9 +111,9 @@ def test_what_the_file_does_not_settle_is_asked_for(verify, text, options, cause
     assert cause in outcome.stderr
 
 
-def test_a_missing_file_or_warehouse_is_no_difference(verify, warehouse, tmp_path):
-    assert verify(export("by date"), destination=tmp_path / "none.duckdb").returncode == 2
-    assert admob("verify", tmp_path / "none.csv", "--destination", warehouse).returncode == 2
+def test_a_missing_file_or_warehouse_is_no_difference(verify, marts, tmp_path):
+    assert verify(export("by date"), against=Marts(tmp_path / "none.duckdb")).returncode == 2
+    assert marts.run("verify", tmp_path / "none.csv").returncode == 2
 
 
 def test_a_renamed_app_can_be_named(verify):
@@ -142,10 +124,10 @@ def test_a_renamed_app_can_be_named(verify):
 def test_namesakes_are_added_up_or_asked_about(verify):
     both, android = export("by app", TWINS), TWINS.app_list()[0].app_id
     options = (*PERIOD, "--account", TWINS.publisher_id)
-    assert "Added up the apps that share a name: Pebble Quest." in verify(both, *options).stdout
+    assert "Added up the apps that share a name: Kites." in verify(both, *options).stdout
     assert verify(both, *options).returncode == 0
     one = "\n".join(both.splitlines()[:2])
-    assert f'"Pebble Quest" could be {android} for Pebble Quest (Android' in verify(one, *options).stderr
+    assert f'"Kites" could be {android} for Kites (Android' in verify(one, *options).stderr
     assert verify(one, *options, "--app", android).returncode == 0
 
 
@@ -154,12 +136,7 @@ def test_a_day_that_is_still_arriving_is_left_out(verify):
     assert (outcome.returncode, "Left out 2026-06-15" in outcome.stdout) == (0, True)
 
 
-def test_converted_marts_are_compared_by_each_days_total_in_the_accounts_currency(verify, tmp_path):
-    converted = marts(stopped(MAIN), tmp_path)
-    Warehouse.parse(converted).execute(
-        "update admob_marts.admob__days set currency_code = 'EUR';"
-        " update admob_marts.admob__app_report set currency_code = 'EUR', estimated_earnings_micros = 1"
-    )
-    outcome = verify(export("saved again"), destination=converted)
+def test_converted_marts_are_compared_by_each_days_total_in_the_accounts_currency(verify, in_euros):
+    outcome = verify(export("saved again"), against=in_euros)
     assert (outcome.returncode, "Compared no single app" in outcome.stdout) == (0, True)
-    assert "  2026-06-06: " in verify(export("saved again", error=1), destination=converted).stdout
+    assert "  2026-06-06: " in verify(export("saved again", error=1), against=in_euros).stdout

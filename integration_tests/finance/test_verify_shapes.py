@@ -1,6 +1,5 @@
 """`admob verify` on exports by week and month, in a language that it doesn't know, and saved again by a spreadsheet."""
 
-import shutil
 from collections import Counter
 from datetime import date, datetime, time, timedelta
 
@@ -8,14 +7,9 @@ import openpyxl
 import pytest
 
 from admob_pipeline.answers.verify import table
-from admob_pipeline.warehouse import Warehouse
-from admob_sandbox import Account
-from integration_tests.answers.support import marts, stopped
-from integration_tests.pipeline.running import admob
+from integration_tests.finance.studio import MAIN, SANDBOX
 
-STUDIO = Account(history_days=80, rows_per_day=12, apps=2, app_names=["Kites", "2048"])
-SANDBOX = stopped(STUDIO)  # Its today is Monday 2026-06-15.
-NAMES = {app.app_id: app.name for app in STUDIO.app_list()}
+NAMES = {app.app_id: app.name for app in MAIN.app_list()}
 MAY_4, MAY_31 = date(2026, 5, 4), date(2026, 5, 31)  # A Monday and a Sunday.
 EARNINGS, RATE = "Arvioidut tulot (USD)", "Tuhannen näytön tuotto (USD)"
 TIMES = {
@@ -27,17 +21,12 @@ TIMES = {
 }
 
 
-@pytest.fixture(scope="module")
-def warehouse(tmp_path_factory):
-    return marts(SANDBOX, tmp_path_factory.mktemp("verify"))
-
-
 @pytest.fixture
-def verify(warehouse, tmp_path):
-    def run(header, rows, *options, destination=warehouse):
+def verify(marts, tmp_path):
+    def run(header, rows, *options, against=marts):
         lines = ["\t".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) for row in rows]
         (tmp_path / "export.csv").write_text("\n".join(["\t".join(header), *lines]), "utf-16")
-        return admob("verify", tmp_path / "export.csv", "--destination", destination, *options)
+        return against.run("verify", tmp_path / "export.csv", "--account", MAIN.publisher_id, *options)
 
     return run
 
@@ -71,7 +60,7 @@ def test_an_export_by_week_or_month_agrees_and_its_one_change_is_named(verify, t
     for options in ((), ("--from", first, "--to", last)):
         outcome = verify([title, EARNINGS], rows, *options)
         assert outcome.returncode == 0, outcome
-        assert outcome.stdout.endswith(f"in {len(rows)} figures of {STUDIO.publisher_id}, {first} to {last}.\n")
+        assert outcome.stdout.endswith(f"in {len(rows)} figures of {MAIN.publisher_id}, {first} to {last}.\n")
     rows[1][-1] += 0.05
     outcome = verify([title, EARNINGS], rows)
     assert (outcome.returncode, named(outcome)) == (1, [second_figure])
@@ -90,10 +79,9 @@ def test_weeks_that_the_chosen_days_cut_are_left_out(verify):
     assert outcome.stdout.endswith(f"{MAY_4} to {MAY_31}.\n")
 
 
-def test_amounts_that_could_fit_a_period_by_chance_do_not_choose_one(verify, warehouse, tmp_path):
-    cents_a_day = shutil.copy(warehouse, tmp_path / "small.duckdb")
-    Warehouse.parse(cents_a_day).execute("update admob_marts.admob__app_report set estimated_earnings_micros = 20000")
-    outcome = verify(["Month", "Earnings (USD)"], [["2026-05", 0.80]], destination=cents_a_day)
+def test_amounts_that_could_fit_a_period_by_chance_do_not_choose_one(verify, marts, tmp_path):
+    cents_a_day = marts.copy(tmp_path, "update admob_marts.admob__app_report set estimated_earnings_micros = 10000")
+    outcome = verify(["Month", "Earnings (USD)"], [["2026-05", 0.80]], against=cents_a_day)
     assert (outcome.returncode, "Give its period" in outcome.stderr) == (2, True)
 
 
@@ -113,11 +101,10 @@ def test_a_rate_alone_is_no_difference(verify, days):
     assert "which column holds the earnings" in outcome.stderr
 
 
-def test_a_blank_column_is_not_taken_for_the_earnings_of_days_that_the_marts_hold_empty(verify, warehouse, tmp_path):
-    emptied = shutil.copy(warehouse, tmp_path / "emptied.duckdb")
-    Warehouse.parse(emptied).execute("update admob_marts.admob__app_report set estimated_earnings_micros = 0")
+def test_a_blank_column_is_not_taken_for_the_earnings_of_days_that_the_marts_hold_empty(verify, marts, tmp_path):
+    emptied = marts.copy(tmp_path, "update admob_marts.admob__app_report set estimated_earnings_micros = 0")
     rows = [[day, amount, ""] for day, amount in earnings("day")]
-    assert verify(["Päivä", EARNINGS, RATE], rows, destination=emptied).returncode == 2
+    assert verify(["Päivä", EARNINGS, RATE], rows, against=emptied).returncode == 2
 
 
 @pytest.mark.parametrize("decimals", [2, 6])
@@ -132,7 +119,7 @@ def test_scientific_notation_is_compared_as_far_as_its_digits_go(verify, decimal
     assert named(scientific(rows)) == [str(MAY_4)]
 
 
-def test_an_export_saved_again_as_a_workbook_is_read(warehouse, tmp_path, monkeypatch):
+def test_an_export_saved_again_as_a_workbook_is_read(marts, tmp_path, monkeypatch):
     book = openpyxl.Workbook()
     book.active.append(["Notes for finance"])
     sheet = book.create_sheet()
@@ -140,13 +127,14 @@ def test_an_export_saved_again_as_a_workbook_is_read(warehouse, tmp_path, monkey
         sheet.append(row)
     for day, name, amount in earnings("day", by_app=True):
         sheet.append([datetime.combine(day, time()), int(name) if name.isdigit() else name, round(amount, 2)])
+        sheet.cell(sheet.max_row, 2).data_type = "n" if name.isdigit() else "s"  # One name looks like a formula.
 
     def verify():
         book.save(tmp_path / "export.xlsx")
-        return admob("verify", tmp_path / "export.xlsx", "--destination", warehouse)
+        return marts.run("verify", tmp_path / "export.xlsx")
 
-    assert "in 56 figures" in verify().stdout
+    assert "in 112 figures" in verify().stdout
     sheet["C4"] = 1.204
-    assert f"  {MAY_4} Kites: 1.20 in the file" in verify().stdout
+    assert f"  {MAY_4} Kites, the Game: 1.20 in the file" in verify().stdout
     monkeypatch.setattr(table, "MOST_BYTES", (tmp_path / "export.xlsx").stat().st_size + 100)
     assert "unpacked" in verify().stderr

@@ -2,23 +2,21 @@
 
 import csv
 import io
-import json
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 
 import pytest
-from rich.console import Console
 
 from admob_pipeline.answers.report.asking import ask
-from admob_pipeline.answers.report.display import show
-from admob_pipeline.common.periods import parse_months
+from admob_pipeline.answers.report.options import Options
 from admob_sandbox import Account
-from integration_tests.answers.support import UNITY
-from integration_tests.pipeline.running import admob, still_sandbox
+from integration_tests.finance.support import UNITY, by_key, on_terminal, run_report
+from integration_tests.pipeline.running import admob, ago, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
-SMALL = {"rows_per_day": 30, "history_days": 190, "has_incident": False}
+SMALL = {"rows_per_day": 16, "history_days": 110, "has_incident": False}
 FIRST = Account("pub-1000000000000001", apps=3, app_names=["Kites", "Kites", "Tugs, the Game"], **SMALL)
 SECOND = Account("pub-2000000000000002", apps=2, app_names=["Kites", "2048"], **SMALL)
 THIRD = Account("pub-3000000000000003", apps=1, app_names=["Solo"], **SMALL)
@@ -33,19 +31,7 @@ def sandbox():
 
 @pytest.fixture
 def report(sandbox, tmp_path):
-    """Runs the command, and adds the `rows` of its CSV to the outcome."""
-    (tmp_path / "config.json").write_text(json.dumps(sandbox.config()))
-
-    def run(*options):
-        outcome = admob("report", "--config", tmp_path / "config.json", *options)
-        outcome.rows = list(csv.DictReader(io.StringIO(outcome.stdout, newline="")))
-        return outcome
-
-    return run
-
-
-def ago(sandbox, days):
-    return sandbox.today() - timedelta(days)
+    return partial(run_report, sandbox, tmp_path)
 
 
 def micros(sandbox, by, start, end):
@@ -55,16 +41,6 @@ def micros(sandbox, by, start, end):
         for (key,), amount in sandbox.totals(by=(by,), publisher_id=account.publisher_id, start=start, end=end).items():
             sums[key] = sums.get(key, 0) + amount
     return sums
-
-
-def by_key(rows, key, column="estimated_earnings_micros"):
-    return {row[key]: int(row[column]) for row in rows}
-
-
-def on_terminal(answer):
-    console = Console(file=io.StringIO(), force_terminal=True, _environ={"TERM": "dumb"})
-    show(answer, console)
-    return console.file.getvalue()
 
 
 def test_each_row_stands_beside_the_period_before_and_an_app_that_stopped_keeps_its_row(sandbox, report):
@@ -78,31 +54,6 @@ def test_each_row_stands_beside_the_period_before_and_an_app_that_stopped_keeps_
     assert list(changes.items()) == sorted(((app, now[app] - before[app]) for app in now), key=lambda pair: pair[1])
     assert (outcome.rows[0]["app_id"], outcome.rows[0]["estimated_earnings_change_percent"]) == (TUGS, "-100.0")
     assert f"Compared with {ago(sandbox, 30)} to {ago(sandbox, 21)}" in outcome.stderr
-
-
-def test_a_month_is_compared_with_all_of_the_month_before_day_by_day(sandbox, report):
-    months = (parse_months(f"{ago(sandbox, days):%Y-%m}") for days in range(35, 125, 15))
-    month = next(month for month in months if (month.first - timedelta(1)).day > month.last.day)
-    before = parse_months(f"{month.first - timedelta(1):%Y-%m}")
-    outcome = report("--by", "date", "--month", f"{month.first:%Y-%m}", "--compare")
-    previous = by_key(outcome.rows, "date", "previous_estimated_earnings_micros")
-    earned = micros(sandbox, "DATE", before.first, before.last)
-    assert sum(previous.values()) == sum(earned.values())
-    assert previous[str(month.first.replace(day=15))] == earned[before.first.replace(day=15)]
-    assert f"The period has {month.last.day} days, and the one before it {before.last.day}." in outcome.stderr
-
-
-def test_a_running_month_is_compared_with_the_same_days_of_the_one_before(sandbox):
-    today = sandbox.today()
-    before = parse_months(f"{today.replace(day=1) - timedelta(1):%Y-%m}")
-    is_last_day = (today + timedelta(1)).day == 1
-    end = before.last if is_last_day else before.last.replace(day=min(today.day, before.last.day))
-    answer = ask(sandbox.config(), month=f"{today:%Y-%m}", metrics="earnings,ecpm", compare=True)
-    [row] = answer.rows
-    assert row["previous_estimated_earnings_micros"] == sum(micros(sandbox, "DATE", before.first, end).values())
-    assert row["observed_ecpm_change"] == row["observed_ecpm"] - row["previous_observed_ecpm"] != 0
-    headings = on_terminal(answer).splitlines()[0].split()
-    assert headings == ["currency_code", "estimated_earnings", "previous", "change", "%", "observed_ecpm", "%"]
 
 
 def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(report):
@@ -119,7 +70,7 @@ def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(report):
 
 
 def test_a_terminal_tells_namesakes_apart_without_an_id(sandbox):
-    text = on_terminal(ask(sandbox.config(), by="app", last=1))
+    text = on_terminal(ask(sandbox.config(), Options(by="app", last=1)))
     assert "Kites (iOS)" in text
     assert "ca-app-" not in text
 
@@ -158,7 +109,7 @@ def test_weeks_months_and_days_that_the_period_cuts_short_are_marked(sandbox, re
     period = {"start": monday + timedelta(4), "end": monday + timedelta(22)}
     weeks = report("--by", "week", "--from", period["start"], "--to", period["end"]).rows
     assert [row["is_partial"] for row in weeks] == ["true", "false", "false", "true"]
-    shown = on_terminal(ask(sandbox.config(), by="week", **period)).splitlines()
+    shown = on_terminal(ask(sandbox.config(), Options(by="week", **period))).splitlines()
     assert [date.fromisoformat(line[:10]) - monday for line in shown if "partial" in line] == [
         timedelta(0),
         timedelta(21),

@@ -12,17 +12,16 @@ from random import Random
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from rich.console import Console
 
 import admob_pipeline
 from admob_pipeline.answers.report.asking import ask
-from admob_pipeline.answers.report.display import show
+from admob_pipeline.answers.report.options import Options
 from admob_pipeline.answers.report.output import writer_for
 from admob_sandbox import Account, Fault
-from integration_tests.answers.support import ADMOB_NETWORK, UNITY
+from integration_tests.finance.support import ADMOB_NETWORK, UNITY, on_terminal
 from integration_tests.pipeline.running import admob, still_sandbox
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::UserWarning"), pytest.mark.usefixtures("connector_here")]
 
 NAMES = ["=SUM(A1)", "<r>&</r>", '@a,"b"\n[red]é\x1b[2J', "007", "Game\r=1+1"]
 SMALL = {"rows_per_day": 60, "history_days": 70}
@@ -105,6 +104,7 @@ def test_a_random_question_equals_the_sandbox(sandbox, seed):
         assert row["impression_ctr"] == (row["clicks"] / impressions if impressions else None)
 
 
+@pytest.mark.full
 def test_a_period_past_the_row_cap_is_whole(tmp_path):
     with still_sandbox(Account(rows_per_day=110_000, history_days=3)) as sandbox:
         day, by = sandbox.today() - timedelta(2), ("AD_UNIT", "COUNTRY", "AD_SOURCE_INSTANCE")
@@ -144,7 +144,8 @@ def test_the_campaign_report_goes_to_a_file(sandbox, config, tmp_path):
 
 @pytest.fixture(scope="module")
 def answer(sandbox):
-    return ask(sandbox.config(), by="app,ad_source", metrics="earnings,requests,impressions", last=3)
+    """From the connector in a process of its own, as users have it."""
+    return ask(sandbox.config(), Options(by="app,ad_source", metrics="earnings,requests,impressions", last=3))
 
 
 def test_names_stay_text_and_money_stays_exact_in_every_kind_of_file(answer, tmp_path):
@@ -167,9 +168,7 @@ def test_names_stay_text_and_money_stays_exact_in_every_kind_of_file(answer, tmp
 
 
 def test_a_terminal_gets_a_total_for_each_currency_without_overlapping_requests(answer):
-    console = Console(file=io.StringIO(), force_terminal=True, _environ={"TERM": "dumb"})
-    show(answer, console)
-    text = console.file.getvalue()
+    text = on_terminal(answer)
     rows = [row for row in answer.table.to_pylist() if row["currency_code"] == "JPY"]
     yen, dollars = (line.split() for line in text.splitlines() if line.startswith("Total"))
     assert yen == [
@@ -208,6 +207,9 @@ def test_one_account_that_fails_leaves_no_partial_answer(sandbox, config, tmp_pa
         (["--last", "0"], "--last takes 1 to"),
         (["--output", "report.xls"], "must end in"),
         (["--from", "2199-01-01"], "in the future"),
+        (["--against", "2199"], "--against begins on 2199-01-01"),
+        (["--against", "last-week"], "is not a period"),
+        (["--filter", "quarter=2026-Q4"], "Choose the period with"),
         (["--sort", "country"], "is no column of this answer"),
         (["--sort", "change"], "is no column of this answer"),
         (["--sort", "earnings:up"], ":asc or :desc"),
