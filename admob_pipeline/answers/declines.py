@@ -1,40 +1,39 @@
 """Finds accounts and apps whose revenue has slid for weeks. No single day shows that, since the norm slides along."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 
-from admob_pipeline.answers.series import Series, make_series
-from admob_pipeline.answers.slides import Limits, Slide, find_slide, is_falling, level_now, loss_since, was_sudden
+from admob_pipeline.answers.falls import Falls, Revenue
+from admob_pipeline.answers.studio import LEAST_SHARE, MOST_UNATTRIBUTED, Levels, Shared, Studio
+from admob_pipeline.answers.trends import BASELINE_DAYS, RECENT_DAYS, Slide, Trend
 from admob_pipeline.common.money import spoken
-from admob_pipeline.common.periods import Period
-from admob_pipeline.marts.days import last_finished_days
 from admob_pipeline.marts.names import Names
-from admob_pipeline.marts.norms import MOST_UNATTRIBUTED, History, Norm, has_norms, read_histories
-from admob_pipeline.warehouse import Session
+from admob_pipeline.marts.norms import Norm
 
-HISTORY_DAYS = 91
 LEAST_DAYS = 35
-LEAST_SHARE_OF_ACCOUNT = 0.02
 STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long isn't sliding.
+LEAST_RECENT_LOSS = 0.05  # With less, it has stopped sliding.
+LEAST_DEVIATIONS = 1.5  # A loss must be this many times a day's noise.
+STEEP = 0.2  # A studio that loses this share in a week has dropped, not slid.
 
-# The keys are properties of `Earnings`.
-# The price is the steadiest figure, so it is tried first, and dates a slide best. Audiences come and go with the
-# seasons, an app's more than a whole account's, so they must fall further.
-ACCOUNT_LIMITS = {
-    "ecpm": Limits(recently=0.12, at_any_pace=0.22),
-    "audience": Limits(recently=0.13, at_any_pace=0.33),
-    "revenue": Limits(recently=0.21, at_any_pace=0.35),
-}
-APP_LIMITS = {
-    "ecpm": Limits(recently=0.11, at_any_pace=0.22),
-    "audience": Limits(recently=0.197, at_any_pace=0.33),
-    "revenue": Limits(recently=0.26, at_any_pace=0.35),
-}
+
+@dataclass(frozen=True)
+class Threshold:
+    """The share that a figure must have lost: in the last three weeks, or else since its slide began."""
+
+    in_three_weeks: float
+    in_all: float
+
+
+# The keys are properties of `Earnings`. The price is the steadiest figure, so it is tried first, and dates a slide
+# best. Traffic comes and goes with the seasons, an app's more than a whole account's, so it must fall further.
+ACCOUNT_THRESHOLDS = {"ecpm": Threshold(0.12, 0.22), "traffic": Threshold(0.13, 0.33), "revenue": Threshold(0.21, 0.35)}
+APP_THRESHOLDS = {"ecpm": Threshold(0.11, 0.22), "traffic": Threshold(0.19, 0.33), "revenue": Threshold(0.26, 0.35)}
 
 
 @dataclass(frozen=True)
@@ -46,137 +45,163 @@ class Decline:
     share: float  # What revenue has lost since then, or eCPM if that has lost more.
     daily_cost_micros: int
     measure: str  # What fell most: "eCPM" or "impressions".
+    is_shared: bool  # Most of the studio has slid with this account.
     text: str
 
 
-@dataclass(frozen=True)
 class Earnings:
     """Of an account or an app, on the days when it earned anything."""
 
-    days: list[date]
-    micros: Sequence[int]
-    impressions: Sequence[int]
-    requests: Sequence[int]
+    def __init__(self, rows: Sequence[Norm]) -> None:
+        self.rows = [row for row in rows if row.estimated_earnings_micros > 0 and row.impressions > 0]
+        self._days = [row.date_day for row in self.rows]
 
-    @property
-    def last_day(self) -> date:
-        return self.days[-1]
-
-    @cached_property
-    def revenue(self) -> Series:
-        return make_series(self.days, self.micros)
+    def can_be_judged(self, last_day: date) -> bool:
+        is_long_enough = len(self.rows) >= LEAST_DAYS
+        return is_long_enough and last_day - self._days[-1] <= STOPPED_AFTER and any(x.is_reliable for x in self.rows)
 
     @cached_property
-    def ecpm(self) -> Series:
-        return make_series(self.days, np.divide(self.micros, self.impressions).tolist())
+    def total_micros(self) -> int:
+        return sum(row.estimated_earnings_micros for row in self.rows)
 
     @cached_property
-    def audience(self) -> Series:
+    def revenue(self) -> Trend:
+        return Trend(self._days, [row.estimated_earnings_micros for row in self.rows])
+
+    @cached_property
+    def ecpm(self) -> Trend:
+        return Trend(self._days, [row.estimated_earnings_micros / row.impressions for row in self.rows])
+
+    @cached_property
+    def traffic(self) -> Trend:
         """Ad requests, which vary less than impressions. Without `daily_totals` there are only impressions."""
-        return make_series(self.days, self.requests if min(self.requests) > 0 else self.impressions)
+        requests = [row.ad_requests for row in self.rows]
+        return Trend(self._days, requests if min(requests) > 0 else [row.impressions for row in self.rows])
 
 
-def slow_declines(session: Session) -> list[Decline]:
-    """As of each account's last finished day."""
-    if not has_norms(session):
-        return []
-    names, lasts = Names(session), last_finished_days(session)
-    return [
-        decline
-        for day in sorted(set(lasts.values()))
-        for decline in declines_on(session, day, [account for account in lasts if lasts[account] == day], names)
-    ]
+def find_declines(studio: Studio, names: Names) -> list[Decline]:
+    """As of each account's last day. Within an account, the costliest comes first."""
+    search = _Search(studio, names)
+    return [decline for publisher_id in search.accounts for decline in search.in_account(publisher_id)]
 
 
-def declines_on(session: Session, day: date, accounts: Collection[str], names: Names) -> list[Decline]:
-    histories = read_histories(session, Period.ending(day, HISTORY_DAYS), accounts)
-    return [decline for history in histories for decline in find_declines(history, names)]
+class _Search:
+    def __init__(self, studio: Studio, names: Names) -> None:
+        self._studio, self._names = studio, names
+        self._falls = Falls(studio, Revenue())
+        self._shared_levels: dict[tuple[str, int | None], Shared] = {}
+        self.accounts: dict[str, Earnings] = {}
+        self._apps: dict[str, dict[str, Earnings]] = {}
+        for publisher_id, days in studio.accounts.items():
+            of_account = Earnings([figures.account for figures in days.values()])
+            if of_account.can_be_judged(studio.last_days[publisher_id]):
+                self.accounts[publisher_id] = of_account
+                self._apps[publisher_id] = dict(_earnings_of_apps(studio, publisher_id))
+
+    def in_account(self, publisher_id: str) -> list[Decline]:
+        of_account = self.accounts[publisher_id]
+        declines = [
+            found
+            for app_id, earnings in self._apps[publisher_id].items()
+            if earnings.total_micros >= LEAST_SHARE * of_account.total_micros
+            and (found := self._decline(publisher_id, app_id, earnings))
+        ]
+        if whole := self._decline(publisher_id, None, of_account):
+            # An account that slid only because one of its apps did is no further news.
+            days = (self._studio.last_days[publisher_id] - whole.began).days
+            if not declines or 1 - self._shared("revenue", days).within(publisher_id) > whole.share / 2:
+                declines.append(whole)
+        return sorted(declines, key=lambda decline: -decline.daily_cost_micros)
+
+    def _shared(self, figure: str, days: int | None = None) -> Shared:
+        """How the figure has moved across the studio in this many days, or else in the recent ones."""
+
+        def level(earnings: Earnings) -> float:
+            trend: Trend = getattr(earnings, figure)
+            return trend.recent_level if days is None else trend.level_since(days)
+
+        if (figure, days) not in self._shared_levels:
+            self._shared_levels[figure, days] = Shared.of(
+                {
+                    publisher_id: Levels(level(whole), [level(app) for app in self._apps[publisher_id].values()])
+                    for publisher_id, whole in self.accounts.items()
+                }
+            )
+        return self._shared_levels[figure, days]
+
+    def _decline(self, publisher_id: str, app_id: str | None, earnings: Earnings) -> Decline | None:
+        def beside(figure: str, days: int | None) -> float:
+            return self._shared(figure, days).beside(publisher_id, app_id) if app_id else 1
+
+        slide = _first_slide(earnings, APP_THRESHOLDS if app_id else ACCOUNT_THRESHOLDS, beside)
+        if slide is None or earnings.ecpm.was_sudden(slide) or earnings.revenue.was_sudden(slide):
+            return None
+        last = earnings.rows[-1]
+        if app_id is None and self._studio_dropped(last.date_day, max(slide.days, RECENT_DAYS + BASELINE_DAYS)):
+            return None
+
+        of_revenue, of_ecpm = 1 - earnings.revenue.level_since(slide.days), 1 - earnings.ecpm.level_since(slide.days)
+        share = max(of_revenue, of_ecpm)
+        cost = round(earnings.revenue.amount_now(slide.days) * share / (1 - share))
+        began = last.date_day - timedelta(slide.days)
+        if app_id and _newly_unattributed(earnings.rows, began) >= cost / 2:
+            return None
+
+        name = self._names.app(app_id) if app_id else publisher_id
+        measure = "eCPM" if of_ecpm > share / 2 else "impressions"
+        since = f"since {began} or earlier" if slide.began_earlier else f"since about {began}"
+        if of_ecpm >= of_revenue:
+            what = f"The eCPM of {name} has slid {share:.0%} {since}."
+        else:
+            what = f"The revenue of {name} has slid {share:.0%} {since}, mostly in {measure}."
+        text = f"{what} That costs {spoken(cost, last.currency_code)} a day."
+        is_shared = app_id is None and 1 - self._shared("revenue", slide.days).studio > of_revenue / 2
+        return Decline(publisher_id, app_id, last.currency_code, began, share, cost, measure, is_shared, text)
+
+    def _studio_dropped(self, last_day: date, days: int) -> bool:
+        """Whether these last days hold a steep shared fall. That is `revenue_drop`'s news."""
+        levels = [self._falls.on(last_day - timedelta(ago)).shared.studio for ago in reversed(range(days + 10))]
+        smoothed = np.array([median(levels[first : first + 3]) for first in range(len(levels) - 2)])
+        return bool((smoothed[:-7] - smoothed[7:]).max() >= STEEP)
 
 
-def find_declines(history: History, names: Names) -> list[Decline]:
-    """The account's, if it isn't the doing of one app. Otherwise its apps', the costliest first."""
-    if not any(row.is_reliable for row in history.account):
-        return []
-    of_apps = [found for app_id in history.apps if (found := _of_app(history, app_id, names))]
-    of_apps.sort(key=lambda decline: -decline.daily_cost_micros)
-    of_account = _decline(history, None, history.publisher_id, history.account)
-    if of_account and (not of_apps or _others_slid_too(history, of_account, of_apps[0])):
-        return [of_account]
-    return of_apps
+def _earnings_of_apps(studio: Studio, publisher_id: str) -> Iterator[tuple[str, Earnings]]:
+    rows: dict[str, list[Norm]] = {}
+    for figures in studio.accounts[publisher_id].values():
+        if abs(figures.account.unattributed_micros) <= MOST_UNATTRIBUTED * figures.account.estimated_earnings_micros:
+            for app_id, row in figures.apps.items():
+                rows.setdefault(app_id, []).append(row)
+    for app_id, of_app in rows.items():
+        if (earnings := Earnings(of_app)).can_be_judged(studio.last_days[publisher_id]):
+            yield app_id, earnings
 
 
-def _others_slid_too(history: History, of_account: Decline, of_app: Decline) -> bool:
-    """Whether the account without this app lost at least half as much as with it, in the same days."""
-    others = _earnings(history.account, without=history.apps[str(of_app.app_id)])
-    if others is None:
-        return False
-    return loss_since(others.revenue, (others.last_day - of_account.began).days) > of_account.share / 2
-
-
-def _of_app(history: History, app_id: str, names: Names) -> Decline | None:
-    totals = {row.date_day: row.estimated_earnings_micros for row in history.account}
-    rows = [row for row in history.apps[app_id] if row.unattributed_micros <= MOST_UNATTRIBUTED * totals[row.date_day]]
-    matters = sum(row.estimated_earnings_micros for row in rows) >= LEAST_SHARE_OF_ACCOUNT * sum(totals.values())
-    if not matters or not any(row.is_reliable for row in rows):
-        return None
-    found = _decline(history, app_id, names.app(app_id), rows)
-    if found is None:
-        return None
-    before = [row.unattributed_micros for row in rows if row.date_day <= found.began]
-    newly_unattributed = fmean(row.unattributed_micros for row in rows[-7:]) - fmean(before[-14:])
-    return found if newly_unattributed < found.daily_cost_micros / 2 else None
-
-
-def _earnings(rows: Sequence[Norm], without: Sequence[Norm] = ()) -> Earnings | None:
-    """None if there are too few days to tell a slide by."""
-    micros = {row.date_day: row.estimated_earnings_micros for row in rows}
-    impressions = {row.date_day: row.impressions for row in rows}
-    requests = {row.date_day: row.ad_requests for row in rows}
-    for row in without:
-        micros[row.date_day] -= row.estimated_earnings_micros
-        impressions[row.date_day] -= row.impressions
-        requests[row.date_day] -= row.ad_requests
-    days = [day for day in micros if micros[day] > 0 and impressions[day] > 0]
-    if len(days) < LEAST_DAYS:
-        return None
-    return Earnings(
-        days,
-        micros=[micros[day] for day in days],
-        impressions=[impressions[day] for day in days],
-        requests=[requests[day] for day in days],
-    )
-
-
-def _slide(history: History, app_id: str | None, earnings: Earnings) -> Slide | None:
-    """A slide counts only if revenue fell with it, since a price also falls when a cheap audience grows."""
-    for figure, limits in (APP_LIMITS if app_id else ACCOUNT_LIMITS).items():
-        series = getattr(earnings, figure)
-        if not is_falling(series):
+def _first_slide(
+    earnings: Earnings, thresholds: dict[str, Threshold], beside: Callable[[str, int | None], float]
+) -> Slide | None:
+    """`beside` gives the level that the rest of the studio has in a figure, as `_Search._shared` does."""
+    for figure, threshold in thresholds.items():
+        trend: Trend = getattr(earnings, figure)
+        recent_loss = 1 - trend.recent_level
+        if recent_loss < LEAST_RECENT_LOSS:
             continue
-        others = _earnings(history.account, without=history.apps[app_id]) if app_id else None
-        slide = find_slide(series, limits, getattr(others, figure) if others else None)
-        if slide and loss_since(earnings.revenue, slide.days) > 0:
+        slide, least_loss = trend.best_slide(), LEAST_DEVIATIONS * trend.noise
+        loss = 1 - slide.level
+        is_fast = (
+            recent_loss >= least_loss and 1 - trend.recent_level / beside(figure, None) >= threshold.in_three_weeks
+        )
+        has_levelled_off = recent_loss / RECENT_DAYS < loss / slide.days / 2
+        is_deep = loss >= max(threshold.in_all, least_loss) and not has_levelled_off
+        if is_fast and loss < recent_loss / 2:  # The best change point is that of some older move.
+            slide = Slide(RECENT_DAYS, trend.recent_level)
+        is_own = is_fast or (is_deep and 1 - slide.level / beside(figure, slide.days) >= threshold.in_all)
+        # Revenue must have fallen too, since a price also falls when a cheap audience grows.
+        if is_own and earnings.revenue.level_since(slide.days) < 1:
             return slide
     return None
 
 
-def _decline(history: History, app_id: str | None, name: str, rows: Sequence[Norm]) -> Decline | None:
-    earnings = _earnings(rows)
-    if earnings is None or history.latest.date_day - earnings.last_day > STOPPED_AFTER:
-        return None
-    slide = _slide(history, app_id, earnings)
-    if slide is None or was_sudden(earnings.ecpm, slide) or was_sudden(earnings.revenue, slide):
-        return None
-
-    of_revenue, of_ecpm = loss_since(earnings.revenue, slide.days), loss_since(earnings.ecpm, slide.days)
-    share = max(of_revenue, of_ecpm)
-    measure = "eCPM" if of_ecpm > share / 2 else "impressions"
-    cost = round(level_now(earnings.revenue, slide.days) * share / (1 - share))
-    began, currency_code = earnings.last_day - timedelta(slide.days), history.latest.currency_code
-    since = f"since {began} or earlier" if slide.began_earlier else f"since about {began}"
-    if of_ecpm >= of_revenue:
-        what = f"The eCPM of {name} has slid {share:.0%} {since}."
-    else:
-        what = f"The revenue of {name} has slid {share:.0%} {since}, mostly in {measure}."
-    text = f"{what} That costs {spoken(cost, currency_code)} a day."
-    return Decline(history.publisher_id, app_id, currency_code, began, share, cost, measure, text)
+def _newly_unattributed(rows: Sequence[Norm], began: date) -> float:
+    """How much more is unattributed on a day now than before a slide. That money may be the app's."""
+    before = [row.unattributed_micros for row in rows if row.date_day <= began]
+    return fmean(row.unattributed_micros for row in rows[-7:]) - fmean(before[-14:])

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.answers.explain import explain_revenue, lines
 from admob_pipeline.cli.display import show_progress, table
 from admob_pipeline.common.child import scratch_folder
@@ -20,6 +20,7 @@ from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
 from admob_pipeline.google_ads import GoogleAds
 from admob_pipeline.load.origin import has_account_rows
+from admob_pipeline.monitor import read_digest
 from admob_pipeline.sync.run import Plan, run_sync
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, SCHEMAS, DuckDB, Warehouse, quote
 from admob_sandbox import Account, Sandbox
@@ -78,7 +79,7 @@ def demo(
     say("", f"Warehouse: {warehouse}", f"Dashboard: {page.resolve().as_uri()}")
     incident, destination = str(sandbox.incident_days()[0]), f"--destination {shlex.quote(str(warehouse))}"
     say("", f"admob explain {incident} {destination}", *lines(explain_revenue(warehouse, incident)))
-    say("", f"admob digest {destination}", *digest_lines(make_digest(warehouse)))
+    say("", f"admob digest {destination}", *digest_lines(read_digest(warehouse)))
 
 
 def compare(warehouse: Warehouse, sandbox: Sandbox, first_day: date) -> None:

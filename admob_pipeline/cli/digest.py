@@ -6,9 +6,10 @@ from typing import Annotated
 import msgspec
 import typer
 
-from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption, WebhookOption
 from admob_pipeline.common.terminal import say
+from admob_pipeline.monitor import read_digest
 from admob_pipeline.monitor.webhook import post_digest, webhook_url
 from admob_pipeline.warehouse import Warehouse
 
@@ -26,7 +27,7 @@ def digest(
     """Sum up a day against its norm, the month so far and its forecast, the largest movers and the alerts."""
     url = webhook_url(webhook) if post else None
     warehouse = Warehouse.parse(destination)
-    found = make_digest(warehouse, day)
+    found = read_digest(warehouse, day)
     lines, fields = digest_lines(found), msgspec.to_builtins(found)
     if as_json:
         print(json.dumps(fields, indent=2))

@@ -18,7 +18,7 @@ def explain(
         typer.Argument(metavar="[DAY]", help="Such as 2026-11-30, or yesterday. By default, the last finished day."),
     ] = None,
     destination: DestinationOption = DEFAULT_DESTINATION,
-    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Explain this month.")] = None,
+    month: Annotated[str | None, typer.Option(metavar="PERIOD", help="Such as 2026-11, 2026-Q4 or 2026.")] = None,
     start: Annotated[str | None, typer.Option("--from", metavar="DAY", help="Explain a period from this day.")] = None,
     end: Annotated[
         str | None, typer.Option("--to", metavar="DAY", help="Its last day. By default, the last finished one.")
@@ -26,7 +26,10 @@ def explain(
     last: Annotated[int | None, typer.Option(metavar="N", help="Explain the last N finished days.")] = None,
     against: Annotated[
         str | None,
-        typer.Option(metavar="FIRST..LAST|MONTH", help="The other period. By default, the same weekdays just before."),
+        typer.Option(
+            metavar="PERIOD",
+            help="A day, month, quarter, year, FIRST..LAST or last-year. By default, the period just before.",
+        ),
     ] = None,
     account: Annotated[str | None, typer.Option(metavar="PUBLISHER_ID", help="Look at this account alone.")] = None,
     app: Annotated[str | None, typer.Option(metavar="NAME|ID", help="Look at this app alone.")] = None,

@@ -5,7 +5,7 @@ from typing import Any
 
 from admob_pipeline.answers.alerts import slow_declines
 from admob_pipeline.answers.digest import MonthSoFar, months_so_far
-from admob_pipeline.answers.waterfall.findings import waterfall
+from admob_pipeline.answers.waterfall import waterfall
 from admob_pipeline.dashboard.series import day_number
 from admob_pipeline.marts.days import last_finished_day, last_finished_days, mart
 from admob_pipeline.warehouse import Session

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from admob_pipeline.answers.alerts import unusual_account_days
+from admob_pipeline.answers.alerts import unusual_days
 from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.common.money import exact
 from admob_pipeline.dashboard.accounts import share_a_currency
@@ -42,7 +42,8 @@ def read_anomalies(session: Session) -> list[dict[str, Any]]:
             "observed": exact(day.estimated_earnings_micros),
             "expected": exact(day.usual_earnings_micros),
         }
-        for day in unusual_account_days(session)
+        for day in unusual_days(session)
+        if day.app_id is None
     ]
     found = session.query(ANOMALIES_SQL) + of_accounts
     return sorted(found, key=lambda row: (row["on_day"], -abs(row["observed"] - row["expected"]), row["app"]))

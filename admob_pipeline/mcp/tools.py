@@ -14,18 +14,17 @@ from pydantic.json_schema import SkipJsonSchema
 
 from admob_pipeline.answers.close.closing import close_period
 from admob_pipeline.answers.close.figures import Close
-from admob_pipeline.answers.digest import Digest, make_digest
+from admob_pipeline.answers.digest import Digest
 from admob_pipeline.answers.explain import Explanation, explain_revenue
 from admob_pipeline.answers.report.answer import Answer
 from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.report.options import Option, given, takes_options
-from admob_pipeline.answers.waterfall.findings import waterfall
-from admob_pipeline.answers.waterfall.results import Waterfall
+from admob_pipeline.answers.waterfall import WATERFALL_MARTS, Waterfall, waterfall
 from admob_pipeline.common.periods import parse_months
 from admob_pipeline.marts import open_marts
 from admob_pipeline.marts.accounts import AccountsAndApps, accounts_and_apps, read_accounts
 from admob_pipeline.mcp.results import Freshness, Result
-from admob_pipeline.monitor import Health, check_health
+from admob_pipeline.monitor import Health, check_health, read_digest
 from admob_pipeline.warehouse import Warehouse
 
 Tool = Callable[..., Result[Any]]
@@ -102,7 +101,7 @@ class Tools:
         its range. Either can be null.
         """
         freshness = self._freshness_of_marts()
-        return Result(answer=make_digest(self.warehouse, day), freshness=freshness)
+        return Result(answer=read_digest(self.warehouse, day), freshness=freshness)
 
     def waterfall(self, account: Account = None, app: App = None) -> Result[Waterfall]:
         """Mediation lines that earn next to nothing, ad units with no requests, and apps that aren't approved.
@@ -111,7 +110,7 @@ class Tools:
         add up over lines, since one request can reach several.
         """
         freshness = self._freshness_of_marts()
-        with open_marts(self.warehouse) as session:
+        with open_marts(self.warehouse, *WATERFALL_MARTS) as session:
             return Result(answer=waterfall(session, account=account, app=app), freshness=freshness)
 
     def close(

@@ -3,7 +3,8 @@
 `runs` records each sync, `reading` gathers the `facts`, and `rules` judges them.
 """
 
-from admob_pipeline.monitor.check import check_health
-from admob_pipeline.monitor.rules import Alert, Health
+from admob_pipeline.answers.alerts import Alert
+from admob_pipeline.monitor.check import check_health, read_digest
+from admob_pipeline.monitor.rules import Health
 
-__all__ = ["Alert", "Health", "check_health"]
+__all__ = ["Alert", "Health", "check_health", "read_digest"]

@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import replace
 
+from admob_pipeline.answers.alerts import Alert
+from admob_pipeline.answers.digest import Digest, make_digest
 from admob_pipeline.common.errors import AdmobError, Failure
 from admob_pipeline.monitor.facts import KILLED, Facts
 from admob_pipeline.monitor.reading import read_facts
-from admob_pipeline.monitor.rules import Alert, Health, assess
+from admob_pipeline.monitor.rules import Health, assess
 from admob_pipeline.warehouse import Warehouse
 
 
@@ -21,6 +23,11 @@ def check_health(warehouse: Warehouse, drop_percent: float | None = None) -> Hea
         nothing_known = assess(Facts(), datetime.now(UTC))
         return replace(nothing_known, alerts=[Alert("warehouse_unavailable", str(error))])
     return assess(facts, datetime.now(UTC))
+
+
+def read_digest(warehouse: Warehouse, day: str | None = None) -> Digest:
+    """The digest, with the alerts of `admob status`."""
+    return make_digest(warehouse, day, standing_alerts=lambda: check_health(warehouse).alerts)
 
 
 def _current_facts(warehouse: Warehouse, drop_percent: float | None) -> Facts:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from admob_pipeline.answers.alerts import Finding
+from admob_pipeline.answers.alerts import Alert
 from admob_pipeline.common.errors import Failure
 
 KILLED = "The process ended before the sync did: it was killed, or lost the warehouse."
@@ -145,4 +145,4 @@ class Facts(Struct):
     mostly_unattributed: list[UnattributedDay] = []
     anomalies: list[Anomaly] = []
     rejected_rows: int | None = None
-    findings: list[Finding] = []
+    revenue_alerts: list[Alert] = []

@@ -88,7 +88,7 @@ def read_facts(warehouse: Warehouse, drop_percent: float | None = None) -> Facts
         if not facts.missing_marts:
             last_choice = facts.runs[0].options.drop_percent if facts.runs else None
             percent = drop_percent or last_choice or DEFAULT_DROP_PERCENT
-            facts.findings = revenue_alerts(session, now, percent)
+            facts.revenue_alerts = revenue_alerts(session, now, percent)
             _label_apps(facts.anomalies, session)
     return facts
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from admob_pipeline.answers.alerts import Alert
 from admob_pipeline.common.errors import GOOGLE_ADS_STEP, MARTS_STEP, NO_RETRY, Failure, merged
 from admob_pipeline.common.version import VERSION
 from admob_pipeline.monitor.facts import (
@@ -29,15 +30,6 @@ LONGEST_SYNC = timedelta(hours=2)
 FAILURES_IN_A_ROW = 2
 MAX_ERROR_RATE = 0.02
 HOUR = timedelta(hours=1)
-
-
-class Alert(Struct, omit_defaults=True):
-    """Only an urgent alert makes the warehouse unhealthy. News has a `key`, so that it can be posted once."""
-
-    code: str
-    message: str
-    key: str | None = None
-    is_urgent: bool = True
 
 
 class Health(Struct):
@@ -77,7 +69,7 @@ def assess(facts: Facts, now: datetime) -> Health:
         *_slow_sync(facts.runs, now),
         *_mismatches(facts.reconciliation),
         *_mostly_unattributed(facts.mostly_unattributed),
-        *(Alert(finding.code, finding.message, finding.key, finding.is_urgent) for finding in facts.findings),
+        *facts.revenue_alerts,
     ]
     return Health(
         healthy=not any(alert.is_urgent for alert in alerts),

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.common.errors import Failure
 from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
 from admob_pipeline.marts.days import last_finished_day
 from admob_pipeline.marts.reader import require_marts
-from admob_pipeline.monitor import check_health
+from admob_pipeline.monitor import check_health, read_digest
 from admob_pipeline.monitor.posts import post_new_alerts, posted_keys, remember_posted
 from admob_pipeline.monitor.webhook import post_digest
 from admob_pipeline.warehouse import Warehouse
@@ -50,7 +50,7 @@ def _post_new_digest(url: str, warehouse: Warehouse) -> None:
         return
     key = f"digest/{day}"
     if key not in posted_keys(warehouse):
-        digest = make_digest(warehouse)
+        digest = read_digest(warehouse)
         post_digest(url, warehouse, digest_lines(digest), msgspec.to_builtins(digest))
         say(f"Posted the digest of {day} to the webhook.")
     remember_posted(warehouse, [key])

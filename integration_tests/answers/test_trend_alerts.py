@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from benchmarks.studio_marts import write_studios
 
 from admob_pipeline.answers.alerts import alerts_on
 from admob_pipeline.answers.digest import months_so_far
 from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.common.periods import month_of
 from admob_pipeline.warehouse import Warehouse
-from benchmarks.studio_marts import write_studios
 from benchmarks.studios import make_studio
 from integration_tests.pipeline.running import admob
 

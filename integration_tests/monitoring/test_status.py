@@ -12,7 +12,7 @@ from unittest.mock import Mock
 import duckdb
 
 from admob_pipeline import AdmobError
-from admob_pipeline.answers.alerts import Finding
+from admob_pipeline.answers.alerts import Alert
 from admob_pipeline.common.errors import Failure, SyncFailedError
 from admob_pipeline.monitor import check_health
 from admob_pipeline.monitor.runs import recorded_run
@@ -225,7 +225,7 @@ def test_status_shares_the_file_with_another_reader(tmp_path):
 
 
 def test_a_slow_decline_is_listed_and_leaves_the_warehouse_healthy(warehouse, destination, monkeypatch):
-    findings = [Finding("slow_decline", "Game has slid.", "slow_decline/pub-1/game", is_urgent=False)]
+    findings = [Alert("slow_decline", "Game has slid.", "slow_decline/pub-1/game", is_urgent=False)]
     monkeypatch.setattr("admob_pipeline.monitor.reading.MAIN_MARTS", ())
     monkeypatch.setattr("admob_pipeline.monitor.reading.revenue_alerts", lambda *_: findings)
 
@@ -233,7 +233,7 @@ def test_a_slow_decline_is_listed_and_leaves_the_warehouse_healthy(warehouse, de
 
     assert (codes(health), health["healthy"], done.returncode) == (["slow_decline"], True, 0)
     assert done.stdout.splitlines()[1] == "  slow_decline: Game has slid."
-    findings.append(Finding("ad_source_drop", "A network stopped paying.", "ad_source_drop/pub-1/1"))
+    findings.append(Alert("ad_source_drop", "A network stopped paying.", "ad_source_drop/pub-1/1"))
     assert not status_json(destination)["healthy"]
 
 

@@ -7,8 +7,9 @@ from datetime import timedelta
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.answers.digest import digest_lines, make_digest
+from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.cli import demo
+from admob_pipeline.monitor import read_digest
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.pipeline.running import User, still_sandbox
 from integration_tests.services import command
@@ -37,7 +38,7 @@ def test_it_leaves_a_warehouse_and_a_dashboard_and_shows_matching_totals(finishe
     restated, loaded = re.search(r"restated (\S+) .*?new or changed: (.*?)\.\n", finished.output, re.DOTALL).groups()
     assert loaded == restated
     assert "Pebble Quest" in finished.output.partition("admob explain")[2].partition("admob digest")[0]
-    assert finished.output.endswith("\n".join(["", *digest_lines(make_digest(finished.warehouse)), ""]))
+    assert finished.output.endswith("\n".join(["", *digest_lines(read_digest(finished.warehouse)), ""]))
     assert finished.warehouse.query("select 1 from admob_marts.admob__restatements")
     for mart in demo.GOOGLE_ADS_MARTS:
         assert finished.warehouse.query(f"select 1 from admob_marts.{mart} limit 1")

@@ -1,51 +1,68 @@
 """`ad_source_drop`: an ad source has all but stopped paying, while the others go on."""
 
 from collections.abc import Iterator
+from datetime import date
 
-from admob_pipeline.answers.alerts.finding import Finding
-from admob_pipeline.answers.alerts.spells import Spell, standing_spell
+from admob_pipeline.answers.alerts.alert import URGENT_FOR, Alert
+from admob_pipeline.answers.falls import days_down, describe_days
+from admob_pipeline.answers.studio import AccountDay, Levels, Shared, Studio
 from admob_pipeline.common.money import spoken
-from admob_pipeline.marts.days import ADMOB_NETWORK, Days
+from admob_pipeline.marts.days import ADMOB_NETWORK
 from admob_pipeline.marts.names import Names
-from admob_pipeline.marts.norms import History, Norm
+from admob_pipeline.marts.norms import Norm
 
 MOST_LEFT = 0.25  # of its norm
-LEAST_SHARE_OF_ACCOUNT = 0.02
 
 
-def ad_source_drops(history: History, detail_days: Days, names: Names) -> Iterator[Finding]:
-    accounts = {row.date_day: row for row in history.account}
-    too_early = {day.date_day for day in detail_days.values() if day.may_lack_third_parties}
-    for ad_source_id, rows in history.ad_sources.items():
-        known = [row for row in rows if ad_source_id == ADMOB_NETWORK or row.date_day not in too_early]
-        stopped = [row for row in known if _has_stopped(row, accounts[row.date_day])]
-        if spell := standing_spell(stopped, history.latest.date_day):
-            key = f"ad_source_drop/{history.publisher_id}/{ad_source_id}/{spell.began}"
-            yield Finding("ad_source_drop", _message(names.ad_source(ad_source_id), spell), key, spell.is_urgent)
+def ad_source_drops(studio: Studio, names: Names) -> Iterator[Alert]:
+    for publisher_id, days in studio.accounts.items():
+        last_day = studio.last_days[publisher_id]
+        for ad_source_id in sorted({each for figures in days.values() for each in figures.ad_sources}):
+            if rows := _stopped_days(days, last_day, ad_source_id):
+                began = rows[0].date_day
+                yield Alert(
+                    "ad_source_drop",
+                    _message(names.ad_source(ad_source_id), rows),
+                    key=f"ad_source_drop/{publisher_id}/{ad_source_id}/{began}",
+                    is_urgent=last_day - began < URGENT_FOR,
+                    day=rows[-1].date_day,
+                    publisher_id=publisher_id,
+                )
 
 
-def _has_stopped(source: Norm, account: Norm) -> bool:
-    usual = source.usual_earnings_micros
-    if not source.is_reliable or not usual >= LEAST_SHARE_OF_ACCOUNT * account.usual_earnings_micros > 0:
-        return False
-    # When the whole account falls, every ad source falls with it, and `revenue_drop` says so.
-    others = account.estimated_earnings_micros - source.most_micros
-    usual_others = account.usual_earnings_micros - usual
-    if usual_others <= 0 or others <= MOST_LEFT * usual_others:
-        return False
-    return source.most_micros <= MOST_LEFT * usual * min(1, others / usual_others)
+def _stopped_days(days: dict[date, AccountDay], last_day: date, ad_source_id: str) -> list[Norm]:
+    def level(day: date) -> float | None:
+        figures = days.get(day)
+        if figures is None or (figures.may_lack_third_parties and ad_source_id != ADMOB_NETWORK):
+            return None
+        row = figures.ad_sources.get(ad_source_id)
+        return row.most_micros / row.usual_earnings_micros if row and figures.matters(row) else None
+
+    def has_stopped(day: date) -> bool:
+        own = level(day)
+        return own is not None and own <= MOST_LEFT and _is_alone(own, days[day])
+
+    return [days[day].ad_sources[ad_source_id] for day in days_down(last_day, has_stopped, level, 1 - MOST_LEFT)]
 
 
-def _message(name: str, spell: Spell) -> str:
-    first, currency_code = spell.rows[0], spell.rows[0].currency_code
-    earned = sum(row.estimated_earnings_micros for row in spell.rows)
-    usual = sum(row.usual_earnings_micros for row in spell.rows)
-    still_shows = sum(row.impressions - MOST_LEFT * row.usual_impressions for row in spell.rows) > 0
+def _is_alone(level: float, figures: AccountDay) -> bool:
+    """When the whole account falls, every ad source falls with it, and `revenue_drop` says so."""
+    account, sources = figures.account, filter(figures.matters, figures.ad_sources.values())
+    whole, *parts = (row.estimated_earnings_micros / row.usual_earnings_micros for row in (account, *sources))
+    beside = Shared.of({account.publisher_id: Levels(whole, parts)}).within(account.publisher_id)
+    return len(parts) > 1 and beside > MOST_LEFT and level <= MOST_LEFT * beside
+
+
+def _message(name: str, rows: list[Norm]) -> str:
+    currency_code, when = rows[0].currency_code, describe_days([row.date_day for row in rows])
+    earned = sum(row.estimated_earnings_micros for row in rows)
+    usual = sum(row.usual_earnings_micros for row in rows)
+    still_shows = sum(row.impressions for row in rows) > MOST_LEFT * sum(row.usual_impressions for row in rows)
     sentences = [
-        f"{name} paid {spoken(earned, currency_code)} {spell.when} in {first.publisher_id},"
+        f"{name} paid {spoken(earned, currency_code)} {when} in {rows[0].publisher_id},"
         f" against its usual {spoken(usual, currency_code)}.",
         "Its ads are still shown." if still_shows else "Its ads are hardly shown.",
     ]
-    if unattributed := sum(row.unattributed_micros for row in spell.rows):
+    if (unattributed := sum(row.unattributed_micros for row in rows)) > 0:
         sentences.append(f"{spoken(unattributed, currency_code)} is unattributed, which doesn't account for it.")
     return " ".join(sentences)

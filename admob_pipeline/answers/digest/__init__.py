@@ -2,6 +2,6 @@
 
 from admob_pipeline.answers.digest.month import MonthSoFar, months_so_far
 from admob_pipeline.answers.digest.summary import Digest, make_digest
-from admob_pipeline.answers.digest.wording import digest_lines
+from admob_pipeline.answers.digest.text import digest_lines
 
 __all__ = ["Digest", "MonthSoFar", "digest_lines", "make_digest", "months_so_far"]

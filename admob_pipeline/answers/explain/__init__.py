@@ -1,8 +1,23 @@
-"""Why a day's revenue differs from its norm, or one period's from another's."""
+"""Why a day's revenue differs from its norm, or one period's from another's.
+
+`question` reads the options, and `explainer` answers them: `comparison` chooses the days, `detail` reads their rows,
+`search` finds the slices that moved beyond the `noise`, and `causes` measures and names those.
+"""
 
 from admob_pipeline.answers.explain.explainer import Explainer
-from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
+from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total, causes_in, lines
+from admob_pipeline.answers.explain.figure import Figure, describe_change, volume_and_price
 from admob_pipeline.answers.explain.question import explain_revenue
-from admob_pipeline.answers.explain.wording import lines
 
-__all__ = ["Cause", "Explainer", "Explanation", "Total", "explain_revenue", "lines"]
+__all__ = [
+    "Cause",
+    "Explainer",
+    "Explanation",
+    "Figure",
+    "Total",
+    "causes_in",
+    "describe_change",
+    "explain_revenue",
+    "lines",
+    "volume_and_price",
+]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from fractions import Fraction
 from statistics import median
-from typing import Self
 
+from admob_pipeline.answers.explain.figure import Figure
 from admob_pipeline.common.money import spoken
 from admob_pipeline.common.periods import Period, spans
 from admob_pipeline.marts.days import DETAIL, Days, read_days_in
@@ -15,20 +15,7 @@ from admob_pipeline.marts.norms import ACCOUNT, APP, Norm, read_norms
 from admob_pipeline.warehouse import Session
 
 WEEKS = 4
-MOST_UNATTRIBUTED_CHANGE = 0.03  # of the account's revenue. Beyond that, one app's total is unknown.
-
-
-@dataclass(frozen=True)
-class Figure:
-    usual: int = 0
-    actual: int = 0
-
-    @property
-    def change(self) -> int:
-        return self.actual - self.usual
-
-    def __add__(self, other: Self) -> "Figure":
-        return Figure(self.usual + other.usual, self.actual + other.actual)
+MOST_UNATTRIBUTED_CHANGE = 0.03  # of the account's revenue. More can hide what one app's total did.
 
 
 @dataclass(frozen=True)
@@ -157,13 +144,13 @@ def _add(
         return samples.figure(sums[:-1], sums[-1])
 
     last = stored.detail[samples.own[-1]]
-    most = MOST_UNATTRIBUTED_CHANGE * of_account("estimated_earnings_micros").usual
-    if app_id and abs((unattributed := of_account("unattributed_micros")).change) > most:
-        amount = spoken(max(unattributed.actual, unattributed.usual), last.currency_code)
-        comparison.note(
-            f"{amount} belongs to no app in", stored.publisher_id, ", so one app's total can't be compared."
-        )
-        return
+    if app_id:
+        unattributed, total = of_account("unattributed_micros"), of_account("estimated_earnings_micros")
+        if abs(unattributed.change) > max(MOST_UNATTRIBUTED_CHANGE * total.usual, abs(micros.change) / 2):
+            now, before = (spoken(each, last.currency_code) for each in (unattributed.actual, unattributed.usual))
+            after = f" went from {before} to {now}, so one app's total can't be compared."
+            comparison.note("The amount under no app in", stored.publisher_id, after)
+            return
     comparison.accounts.append(
         Compared(stored.publisher_id, last.currency_code, samples, micros, impressions, last.may_lack_third_parties)
     )
@@ -171,13 +158,12 @@ def _add(
 
 def _read(session: Session, periods: Sequence[Period], accounts: Sequence[str], app_id: str | None) -> list[Stored]:
     stored = {account: Stored(account, {}, {}, {}) for account in accounts}
-    only = accounts[0] if len(accounts) == 1 else None
     for period in periods:
         for account, days in read_days_in(session, DETAIL, period, accounts).items():
             stored[account].detail.update(days)
-        of_accounts = read_norms(session, period, ACCOUNT, only)
+        of_accounts = read_norms(session, period, ACCOUNT, accounts)
         for row in of_accounts:
             stored[row.publisher_id].account[row.date_day] = row
-        for row in read_norms(session, period, APP, only, app_id) if app_id else of_accounts:
+        for row in read_norms(session, period, APP, accounts, app_id) if app_id else of_accounts:
             stored[row.publisher_id].chosen[row.date_day] = row
     return list(stored.values())

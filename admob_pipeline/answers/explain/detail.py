@@ -7,8 +7,9 @@ from datetime import date
 
 import numpy as np
 
-from admob_pipeline.answers.explain.comparison import Compared, Figure, Samples
-from admob_pipeline.answers.explain.noise import Floats, Integers, Rows
+from admob_pipeline.answers.arrays import Floats, Integers, Rows
+from admob_pipeline.answers.explain.comparison import Compared, Samples
+from admob_pipeline.answers.explain.figure import Figure
 from admob_pipeline.answers.explain.search import DIMENSIONS, Table
 from admob_pipeline.common.periods import runs
 from admob_pipeline.marts.days import mart, placeholders

@@ -1,8 +1,10 @@
-"""The shape of `admob explain --json`. Labels, texts and notes are plain text, and may hold any character."""
+"""An explanation, as JSON and as text. Labels, texts and notes may hold any character."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from admob_pipeline.common.money import spoken
 from admob_pipeline.common.periods import Period
 
 
@@ -34,7 +36,7 @@ class Total:
     rest_micros: int
     unattributed_micros: int  # What the accounts' detail holds under no app or ad source.
     text: str
-    how: str  # Such as "eCPM fell 18%, impressions held".
+    how: str  # Such as "eCPM fell 18%, impressions rose 2%".
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,26 @@ class Explanation:
     totals: list[Total] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def causes_in(currency_code: str, causes: Sequence[Cause]) -> list[Cause]:
+    """In the order of the text, where "Everything else" comes last."""
+    return sorted(
+        (cause for cause in causes if cause.currency_code == currency_code), key=lambda cause: not cause.where
+    )
+
+
+def lines(explanation: Explanation) -> Iterator[str]:
+    """What `admob explain` prints."""
+    for total in explanation.totals:
+        yield total.text
+        causes = causes_in(total.currency_code, explanation.causes)
+        if not causes:
+            yield "  Nothing stands out."
+            continue
+        if not causes[0].stands_out:
+            yield f"  No part stands out. Overall, {total.how}. The change is largest here:"
+        yield from (f"  {cause.text}" for cause in causes)
+        if total.rest_micros:
+            yield f"  The rest: {spoken(total.rest_micros, total.currency_code, signed=True)}"
+    yield from explanation.notes

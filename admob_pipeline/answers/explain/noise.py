@@ -9,11 +9,8 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
-Integers = NDArray[np.int64]
-Floats = NDArray[np.floating]
-Rows = NDArray[np.bool_]
+from admob_pipeline.answers.arrays import Floats, Integers, Rows, row_medians
 
 # Standard deviations of an ordinary day's swings, as shares. Cells that agree in a dimension, or in two, share one.
 SWING_OF_ALL = 0.03
@@ -22,12 +19,12 @@ SWING_OF_TWO = 0.025
 SWING_OF_CELL = 0.1
 CROSSING = ("app_id", "format", "ad_source_id", "country")
 SWING_OF_COUNT = 1.4  # Of a cell with one impression. It falls with the square root of their number.
-ODD = 2.5  # standard deviations
+OUTLIER = 2.5  # standard deviations
 MEDIAN_SQUARE = 0.455  # of a standard normal variable
-ASSUMED = 1  # How many measurements the assumed variances count for.
+PRIOR_WEIGHT = 1  # How many measurements the assumed variances count for.
 LEAST_SCALE = 0.6
-NOTHING = 1e-2  # A slice with less weight than this has no cell that is known, or none of its own.
-UNKNOWN = 1e6  # The variance of a change that can't be measured, such as that of the price of no impressions.
+LEAST_WEIGHT = 1e-2  # A slice with less has no cell that is known, or none of its own.
+UNKNOWN_VARIANCE = 1e6  # Of a change that can't be measured, such as that of the price of no impressions.
 
 
 def shared_swings(codes: Mapping[str, Integers]) -> Floats:
@@ -61,16 +58,16 @@ class Evidence:
         self, values: Floats, impressions: Floats, is_small: Rows, shared: Floats, slices: Floats, noise: float
     ) -> None:
         weeks = values[:, :-1]
-        changes = change(_median(weeks), values[:, -1])
-        own = np.nan_to_num(_median(change(_median(weeks)[:, None], weeks) ** 2))
+        changes = change(row_medians(weeks), values[:, -1])
+        own = np.nan_to_num(row_medians(change(row_medians(weeks)[:, None], weeks) ** 2))
         variances = SWING_OF_CELL**2 + own + SWING_OF_COUNT**2 / np.maximum(impressions, 1)
-        variances[np.isnan(changes)] = UNKNOWN
+        variances[np.isnan(changes)] = UNKNOWN_VARIANCE
         changes = np.nan_to_num(changes)
         weights = np.linalg.inv(shared + np.diag(variances))
         scale = _scale(weeks, weights, slices) if weeks.shape[1] > 1 else noise
-        # A small cell that is odd all by itself would speak too loudly for every slice that holds it.
-        oddness = (weights @ changes) ** 2 / weights.diagonal() / scale
-        variances *= np.maximum(1, is_small * oddness / ODD**2)
+        # A small cell that is an outlier gets less weight, or every slice that holds it would seem to have moved.
+        deviations = (weights @ changes) ** 2 / weights.diagonal() / scale
+        variances *= np.maximum(1, is_small * deviations / OUTLIER**2)
         weighted = slices @ np.linalg.inv(shared + np.diag(variances)) / scale
         self._moves, self._overlaps = weighted @ changes, weighted @ slices.T
 
@@ -81,24 +78,16 @@ class Evidence:
             across = self._overlaps[:, given]
             shares = across @ np.linalg.pinv(across[given], hermitian=True)
             moves, sizes = moves - shares @ moves[given], sizes - (shares * across).sum(axis=1)
-        return ratio(moves**2, np.where(sizes > NOTHING, sizes, 0))
+        return ratio(moves**2, np.where(sizes > LEAST_WEIGHT, sizes, 0))
 
 
 def _scale(weeks: Floats, weights: Floats, slices: Floats) -> float:
     """How the variances here compare with those assumed, from setting each earlier week against the others."""
-    others = [_median(np.delete(weeks, week, axis=1)) for week in range(weeks.shape[1])]
+    others = [row_medians(np.delete(weeks, week, axis=1)) for week in range(weeks.shape[1])]
     changes = np.nan_to_num(change(np.column_stack(others), weeks))
     weighted = slices @ weights
     sizes = (weighted * slices).sum(axis=1)
-    squares = (weighted @ changes)[sizes > NOTHING] ** 2 / sizes[sizes > NOTHING, None]
+    squares = (weighted @ changes)[sizes > LEAST_WEIGHT] ** 2 / sizes[sizes > LEAST_WEIGHT, None]
     # The median passes over earlier incidents. With few slices to judge by, the assumption keeps some weight.
     measured = float(np.median(squares)) / MEDIAN_SQUARE if squares.size else 1.0
-    return max(LEAST_SCALE, (squares.size * measured + ASSUMED) / (squares.size + ASSUMED))
-
-
-def _median(columns: Floats) -> Floats:
-    """Of each row's known values, or NaN. `np.nanmedian` is slow on short rows, and warns of empty ones."""
-    ordered = np.sort(columns, axis=1)  # NaN comes last.
-    known = np.count_nonzero(~np.isnan(ordered), axis=1)
-    rows = np.arange(len(ordered))
-    return (ordered[rows, (known - 1) // 2] + ordered[rows, known // 2]) / 2
+    return max(LEAST_SCALE, (squares.size * measured + PRIOR_WEIGHT) / (squares.size + PRIOR_WEIGHT))

@@ -1,55 +1,24 @@
 """`admob explain`, from its options as a user gives them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import partial
+from statistics import fmean
 
-from admob_pipeline.answers.declines import declines_on
+from admob_pipeline.answers.declines import Decline, find_declines
 from admob_pipeline.answers.explain.explainer import Explainer
-from admob_pipeline.answers.explain.explanation import Explanation
+from admob_pipeline.answers.explain.explanation import Explanation, Total
+from admob_pipeline.answers.explain.search import LEAST_SHARE
+from admob_pipeline.answers.studio import HISTORY_DAYS, read_studio
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.periods import Period, parse_months
-from admob_pipeline.marts.apps import find_app
-from admob_pipeline.marts.days import find_account, last_finished_day, parse_account_day
-from admob_pipeline.marts.norms import require_norms
-from admob_pipeline.warehouse import Session, Warehouse
+from admob_pipeline.common.periods import Period, compared_with, parse_months
+from admob_pipeline.marts import find_app, last_finished_day, open_marts
+from admob_pipeline.marts.days import find_account, parse_account_day
+from admob_pipeline.marts.norms import NORM_MARTS
+from admob_pipeline.warehouse import Warehouse
 
 MOST_DAYS = 3660
-
-
-@dataclass(frozen=True)
-class Calendar:
-    """Reads days and periods for one account, or for all."""
-
-    session: Session
-    publisher_id: str | None
-    latest: date  # The last finished day.
-
-    def day(self, written: str) -> date:
-        return parse_account_day(self.session, written, self.publisher_id)
-
-    def asked(self, day: str | None, month: str | None, start: str | None, end: str | None, last: int | None) -> Period:
-        if month is not None:
-            return parse_months(month)
-        if start is not None:
-            first = self.day(start)
-            return Period(first, max(first, self.latest) if end is None else self.day(end))
-        if last is not None:
-            return Period.ending(self.latest, last)
-        return Period.ending(self.latest if day is None else self.day(day), 1)
-
-    def other(self, written: str) -> Period:
-        """FIRST..LAST, a month or a day."""
-        first, dots, last = written.partition("..")
-        if dots:
-            return Period(self.day(first), self.day(last))
-        for parse in (parse_months, lambda day: Period.ending(self.day(day), 1)):
-            try:
-                return parse(written)
-            except AdmobError:
-                continue
-        raise AdmobError(
-            f'--against takes two days or a month, as in 2026-11-01..2026-11-07 or 2026-11, not "{written}".'
-        )
+LEAST_SHARE_OF_CHANGE = 0.25  # A slow decline that accounts for less of a change doesn't bear on it.
 
 
 def explain_revenue(
@@ -66,23 +35,39 @@ def explain_revenue(
 ) -> Explanation:
     """`start` and `end` are the command's --from and --to. With no totals in the result, its notes say why."""
     _check_options(day, month, start, end, last)
-    with warehouse.connect(read_only=True) as session:
-        require_norms(session)
+    with open_marts(warehouse, *NORM_MARTS) as session:
         explainer = Explainer(session)
         publisher_id, app_id = _scope(explainer, account, app)
         latest = last_finished_day(session, publisher_id)
         if latest is None:
             of = f" of {publisher_id}" if publisher_id else ""
             return Explanation(None, notes=[f"The marts hold no finished day{of}. Run `admob sync` first."])
-        calendar = Calendar(session, publisher_id, latest)
-        period = calendar.asked(day, month, start, end, last)
+
+        read_day = partial(parse_account_day, session, publisher_id=publisher_id)
+        if month is not None:
+            asked = parse_months(month)
+        elif start is not None:
+            first = read_day(start)
+            asked = Period(first, max(first, latest) if end is None else read_day(end))
+        else:
+            asked = Period.ending(latest if day is None else read_day(day), last or 1)
+        period = asked.until(latest)
+
         if all(option is None for option in (month, start, last, against)):
             found = explainer.day(period.last, publisher_id, app_id)
         else:
-            found = _explain_period(explainer, calendar, period, against, app_id)
-        if found.day and (accounts := [each for total in found.totals for each in total.publisher_ids]):
-            declines = declines_on(session, found.day, accounts, explainer.names)
-            found.notes.extend(decline.text for decline in declines if app_id in (None, decline.app_id))
+            # The last 31 days are no calendar month, even on the day when they happen to be one.
+            if last is not None and against is None:
+                other = period.same_weekdays_before()
+            else:
+                other = compared_with(asked, against, until=latest, read_day=read_day)
+            if max(len(period), len(other)) > MOST_DAYS:
+                raise AdmobError(f"A period can have at most {MOST_DAYS:,} days.")
+            found = explainer.periods(period, other, publisher_id, app_id)
+            found.notes.extend(_notes_on_periods(found, asked, period, other))
+        found.notes.extend(_declines_that_bear(explainer, found, period, app_id))
+        if app_id and any(cause.change_micros < 0 for cause in found.causes):
+            found.notes.append(_about_versions(found, period, app_id))
     return found
 
 
@@ -104,19 +89,41 @@ def _scope(explainer: Explainer, account: str | None, app: str | None) -> tuple[
     return found.publisher_id, found.app_id
 
 
-def _explain_period(
-    explainer: Explainer, calendar: Calendar, asked: Period, against: str | None, app_id: str | None
-) -> Explanation:
-    period = Period(asked.first, calendar.latest) if calendar.latest in asked else asked
-    other = period.same_weekdays_before() if against is None else calendar.other(against)
-    if max(len(period), len(other)) > MOST_DAYS:
-        raise AdmobError(f"A period can have at most {MOST_DAYS:,} days.")
-    found = explainer.periods(period, other, calendar.publisher_id, app_id)
+def _notes_on_periods(found: Explanation, asked: Period, period: Period, other: Period) -> Iterator[str]:
     if period != asked:
-        found.notes.append(f"The days after {period.last} aren't finished, and are left out.")
+        yield f"The days after {period.last} aren't finished, and are left out."
     if found.totals and len(period) != len(other):
-        found.notes.append(
+        yield (
             f"The periods have {len(period)} and {len(other)} days, so they are compared by the day."
             f" Each cause's amount is for {len(period)}."
         )
-    return found
+
+
+def _declines_that_bear(explainer: Explainer, found: Explanation, period: Period, app_id: str | None) -> Iterator[str]:
+    totals = {account: total for total in found.totals for account in total.publisher_ids}
+    if not totals:
+        return
+    studio = read_studio(explainer.session, Period.ending(period.last, HISTORY_DAYS), totals)
+    for decline in find_declines(studio, explainer.names):
+        if app_id in (None, decline.app_id) and _bears_on(decline, totals[decline.publisher_id], period):
+            yield decline.text
+
+
+def _bears_on(decline: Decline, total: Total, period: Period) -> bool:
+    """Whether it made a real part of the total's change. Its daily cost is taken to have grown evenly."""
+
+    def mean_cost(days: Sequence[date]) -> float:
+        length = (period.last - decline.began).days
+        return decline.daily_cost_micros * fmean(min(1, max(0, (day - decline.began).days / length)) for day in days)
+
+    loss = (mean_cost(period.days()) - mean_cost(total.compared_with)) * len(period)
+    return loss >= max(LEAST_SHARE * total.norm_micros, LEAST_SHARE_OF_CHANGE * abs(total.change_micros))
+
+
+def _about_versions(found: Explanation, period: Period, app_id: str) -> str:
+    against = found.against or Period.ending(found.totals[0].compared_with[-1], 1)
+    return (
+        "The marts have no app versions, so a bad release can look like any of these causes. To see versions, run"
+        f" `admob report --by app_version_name --filter app={app_id}"
+        f" --from {period.first} --to {period.last} --against {against.first}..{against.last}`."
+    )

@@ -11,7 +11,8 @@ from itertools import product
 
 import numpy as np
 
-from admob_pipeline.answers.explain.noise import Evidence, Floats, Integers, Rows, ratio, shared_swings
+from admob_pipeline.answers.arrays import Floats, Integers, Rows
+from admob_pipeline.answers.explain.noise import Evidence, ratio, shared_swings
 
 DIMENSIONS = ("publisher_id", "app_id", "ad_unit_id", "format", "ad_source_id", "country")
 # An ad unit has one app and format, and an app has one account, so other combinations would repeat these.

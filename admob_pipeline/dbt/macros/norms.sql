@@ -29,8 +29,7 @@
         currency_code,
         unattributed_micros,
         day_version,
-        is_complete
-        and not is_arriving
+        is_finished
         and date_day >= min(case when row_count > 0 then date_day end) over (partition by publisher_id) as is_finished
     from {{ ref('admob__days') }}
     where {{ condition }}

@@ -66,15 +66,15 @@ unit_tests:
       - input: ref('admob__days')
         format: csv
         rows: |
-          stream_name,is_revenue_source,publisher_id,date_day,currency_code,row_count,unattributed_micros,is_complete,is_arriving
-          daily_totals,true,p,2025-03-01,USD,1,0,true,false
-          daily_totals,true,p,2025-03-08,USD,1,0,true,false
-          daily_totals,true,p,2025-03-15,USD,1,0,true,false
-          daily_totals,true,p,2025-03-22,USD,0,0,true,false
-          daily_totals,true,p,2025-03-29,USD,1,0,true,false
-          daily_totals,true,p,2025-04-05,USD,1,0,false,false
-          daily_totals,true,p,2025-04-12,JPY,1,0,true,false
-          daily_totals,true,p,2025-04-19,USD,1,0,true,true
+          stream_name,is_revenue_source,publisher_id,date_day,currency_code,row_count,unattributed_micros,is_finished
+          daily_totals,true,p,2025-03-01,USD,1,0,true
+          daily_totals,true,p,2025-03-08,USD,1,0,true
+          daily_totals,true,p,2025-03-15,USD,1,0,true
+          daily_totals,true,p,2025-03-22,USD,0,0,true
+          daily_totals,true,p,2025-03-29,USD,1,0,true
+          daily_totals,true,p,2025-04-05,USD,1,0,false
+          daily_totals,true,p,2025-04-12,JPY,1,0,true
+          daily_totals,true,p,2025-04-19,USD,1,0,false
       - input: ref('admob__app_report')
         format: csv
         rows: |

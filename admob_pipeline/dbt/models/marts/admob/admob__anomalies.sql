@@ -34,14 +34,13 @@ measures as (
         app_norms.highest_row_count as highest,
         0 as shift
     from app_norms
-    inner join {{ ref('admob__days') }} as days
+    inner join {{ aliasable(ref('admob__days')) }} as days
         on app_norms.publisher_id = days.publisher_id and app_norms.date_day = days.date_day
     where
         days.stream_name = 'mediation_reports'
-        and days.is_complete
-        and not days.is_arriving
-        -- While much of the detail is late, every app has too few rows.
-        and days.unattributed_micros <= days.estimated_earnings_micros / 10
+        and days.is_finished
+        -- While much of the detail is late or doubled, no app has its usual rows.
+        and abs(days.unattributed_micros) <= days.estimated_earnings_micros / 10
         -- A handful of rows can halve by chance.
         and app_norms.usual_row_count >= 10
 ),

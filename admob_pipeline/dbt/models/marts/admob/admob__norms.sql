@@ -87,7 +87,7 @@ figures as (
         {%- endfor %}
         0 as row_count
     from needed_days as days
-    left join {{ ref('admob__app_report') }} as apps
+    left join {{ aliasable(ref('admob__app_report')) }} as apps
         on days.publisher_id = apps.publisher_id and days.date_day = apps.date_day
     group by days.publisher_id, days.date_day
 
@@ -104,8 +104,8 @@ figures as (
             coalesce(apps.{{ column }}, 0) as {{ column }},
         {%- endfor %}
         coalesce(detail.row_count, 0) as row_count
-    from {{ ref('admob__app_report') }} as apps
-    left join {{ ref('int_admob__app_days') }} as detail
+    from {{ aliasable(ref('admob__app_report')) }} as apps
+    left join {{ aliasable(ref('int_admob__app_days')) }} as detail
         on
             detail.stream_name = 'mediation_reports'
             and apps.publisher_id = detail.publisher_id

@@ -83,6 +83,21 @@ models:
           It is still in use, had 1,000 requests or more (admob_waterfall_min_requests), and earned nothing, or both
           under 1% of its group's earnings and under a tenth of its group's request_rpm.
 
+  - name: admob__line_types
+    description: >
+      One row for each mediation group, format, type of line and currency, over the period of admob__waterfall_lines.
+      Compare the eCPM of bidding and waterfall within one format, since a rewarded ad earns many times a banner's.
+    data_tests:
+      - unique_grain: {arguments: {columns: [publisher_id, mediation_group_id, format, line_type, currency_code]}}
+    columns:
+      - *publisher_id
+      - {name: currency_code, description: The currency of the earnings.}
+      - *group_id
+      - *format
+      - {name: line_type, description: "bidding, waterfall or unattributed."}
+      - {name: estimated_earnings_micros, description: "Earnings, in millionths of the currency."}
+      - {name: impressions, description: The ads that were shown.}
+
   - name: admob__ad_unit_activity
     description: >
       One row for each ad unit in the ad_units stream. Its period begins with that of admob__waterfall_lines, and runs
