@@ -4,6 +4,7 @@ This and `source_admob.probe` are the only modules of the connector that the pip
 """
 
 from source_admob.config.cleaning import clean, is_loopback
+from source_admob.config.coercion import unquoted
 from source_admob.config.custom_reports import check_report
 from source_admob.config.files import MAX_STATE_FILE_BYTES, read_config, read_json
 from source_admob.config.manifest import load_manifest
@@ -29,4 +30,5 @@ __all__ = [
     "mask",
     "read_config",
     "read_json",
+    "unquoted",
 ]

@@ -28,7 +28,7 @@ QUOTED = re.compile(r"""("[^"]*"|'[^']*'|\u201c[^\u201d]*\u201d|\u2018[^\u2019]*
 def coerce(value: Any, schema: Mapping[str, Any], key: str = "") -> Any:
     """The clean value. An empty one gives its default, or else an empty list or string."""
     if isinstance(value, str):
-        value = _bare(value)
+        value = unquoted(value)
     if value is None or value == "":
         return schema.get("default", [] if schema.get("type") == "array" else "")
     match schema.get("type"):
@@ -49,7 +49,7 @@ def coerce(value: Any, schema: Mapping[str, Any], key: str = "") -> Any:
     return _date(str(value), key) if schema.get("format") == "date" else str(value)
 
 
-def _bare(text: str) -> str:
+def unquoted(text: str) -> str:
     """Without the spaces, invisible marks and quotes around it."""
     text = text.strip().strip("\ufeff\u200b")
     quoted = QUOTED.fullmatch(text)
