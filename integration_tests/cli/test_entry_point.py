@@ -14,7 +14,7 @@ import pytest
 from admob_pipeline.__main__ import COMMANDS
 from admob_sandbox import Account
 from integration_tests.monitoring.support import HOOK_SECRET, webhook_server
-from integration_tests.pipeline.running import User, admob, still_sandbox
+from integration_tests.pipeline.running import User, admob, still_sandbox, wait_for
 from integration_tests.services import command
 
 SLOW_LIBRARIES = {"airbyte_cdk", "dbt", "duckdb", "mcp", "numpy", "pandas", "psycopg2", "pyarrow", "requests"}
@@ -57,17 +57,27 @@ def what_children_are_given(process, folder):
     return children, files
 
 
+@pytest.mark.full
 def test_a_sync_from_the_environment_gives_its_secrets_to_no_file_and_no_child_that_needs_none(tmp_path, postgres_url):
-    user = User(tmp_path, postgres_url)
+    """With the real dbt, which gets ready during the load, and builds nothing until that has ended."""
+    user, marts_when_ready = User(tmp_path, postgres_url), []
+
+    def wait_for_the_parsed_project():
+        wait_for(lambda: list(tmp_path.rglob("partial_parse.msgpack")), seconds=500)
+        marts_when_ready.append(user.warehouse.has_table("admob_marts", "admob__days"))
+
     with still_sandbox(Account(rows_per_day=10, history_days=3, apps=1)) as sandbox, webhook_server() as hook:
-        settings = {f"ADMOB_{key.upper()}": value for key, value in sandbox.config().items()}
+        sandbox.before(lambda request: request.kind == "mediation", wait_for_the_parsed_project)
+        config = sandbox.config(request_timeout_seconds="600")
+        settings = {f"ADMOB_{key.upper()}": value for key, value in config.items()}
         settings |= {"ADMOB_WEBHOOK_URL": hook.url, "ADMOB_DBT_CACHE": str(tmp_path / "dbt")}
         with user.start("sync", "--dashboard", "page.html", env=settings) as process:
             children, files = what_children_are_given(process, tmp_path)
             output = process.stdout.read()
 
     assert process.returncode == 0, output
-    assert user.micros("admob_raw.daily_totals", "date") == sandbox.totals()
+    assert (marts_when_ready, list(user.temporary.iterdir())) == ([False], [])
+    assert user.micros("admob_marts.admob__app_report", "date_day") == sandbox.totals()
     assert (tmp_path / "page.html").exists()
     [dbt] = [arguments for arguments in children if "dbt_process" in arguments]
     assert any("source_admob read" in arguments for arguments in children)

@@ -65,7 +65,7 @@ def odd_ads():
 def dbt_build(warehouse, folder, selection, **variables):
     options = ["--select", selection, "--indirect-selection", "cautious", "--vars", json.dumps(variables)]
     options += ["--exclude-resource-type", "unit_test"]
-    environment = dbt_environment(warehouse, folder) | {"DBT_LOG_FORMAT": "text"}
+    environment = dbt_environment(warehouse, folder)
     return subprocess.run([command("dbt"), "build", *options], env=environment, capture_output=True, text=True)
 
 

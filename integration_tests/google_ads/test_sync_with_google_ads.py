@@ -12,8 +12,9 @@ from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from admob_sandbox.google_ads import stand_in_config, totals
 from integration_tests.google_ads.support import STAND_IN, assert_view_equals_facts, by_grain, mart
-from integration_tests.marts.raw import DATABASES
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox
+
+pytestmark = pytest.mark.full  # The demo is the journey that `make test` takes with Google Ads.
 
 # Longer than the conversion window, so that the second sync leaves some days as they were.
 SMALL = {"rows_per_day": 30, "history_days": 20, "has_incident": False}
@@ -48,7 +49,7 @@ def sums(rows, grain, column):
     return found
 
 
-@pytest.fixture(scope="module", params=DATABASES)
+@pytest.fixture(scope="module", params=["duckdb", "postgres"])
 def synced(request, tmp_path_factory):
     """A warehouse after a first sync and a second, restated one. The other account earns euros and spends pounds."""
     folder = tmp_path_factory.mktemp("sync")

@@ -65,9 +65,11 @@ def read_until(process, start):
     return pytest.fail("".join(lines))
 
 
+@pytest.mark.full
 def test_a_good_sync_is_recorded_quietly_and_a_mismatch_reaches_the_webhook(
-    sandbox, config, destination, hook, connector_here
+    sandbox, config, postgres_url, hook, connector_here
 ):
+    destination = postgres_url
     arguments = ("sync", "--config", config, "--destination", destination)
     environment = {"ADMOB_WEBHOOK_URL": hook.url}
 
@@ -103,6 +105,7 @@ def test_a_good_sync_is_recorded_quietly_and_a_mismatch_reaches_the_webhook(
     assert (health["runs"][0]["status"], health["runs"][0]["summary"]["status"]) == ("failed", "succeeded")
 
 
+@pytest.mark.full
 def test_watch_outlives_failures_frees_the_file_between_runs_and_stops_when_told(sandbox, config, hook, tmp_path):
     destination = tmp_path / "admob.duckdb"
     edit(config, sync_frequency_hours="0.0001")
@@ -136,6 +139,7 @@ def test_watch_outlives_failures_frees_the_file_between_runs_and_stops_when_told
         assert secret not in f"{output} {runs} {hook.posts}"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("stop", "exit_code", "error"),
     [(signal.SIGTERM, 0, "was stopped"), (signal.SIGKILL, -signal.SIGKILL, "was killed")],
@@ -212,6 +216,7 @@ def test_an_unreachable_warehouse_is_posted(config, hook):
     assert "hunter2" not in f"{done.stdout} {done.stderr} {hook.posts}"
 
 
+@pytest.mark.full
 def test_each_days_digest_is_posted_once_and_tried_again_if_the_webhook_refuses_it(tmp_path, connector_here):
     destination, config = tmp_path / "admob.duckdb", tmp_path / "config.json"
 
@@ -241,22 +246,23 @@ def test_a_digest_with_no_webhook_is_refused_before_the_sync(config, tmp_path):
     assert not (tmp_path / "admob.duckdb").exists()
 
 
-def test_status_gives_what_the_detail_lacks_and_tells_namesake_apps_apart(tmp_path, connector_here):
+@pytest.mark.full
+def test_status_gives_what_the_detail_lacks_or_exceeds_and_tells_namesake_apps_apart(tmp_path, connector_here):
     destination = tmp_path / "admob.duckdb"
     with still_sandbox(Account(rows_per_day=40, history_days=45, apps=2)) as sandbox:
-        day = sandbox.today() - timedelta(days=5)
-        sandbox.shorten_detail(0.04, days=[day])
+        short_day, over_day = (sandbox.today() - timedelta(days) for days in (5, 4))
+        sandbox.shorten_detail(0.6, days=[short_day], dimension="AD_SOURCE")
+        sandbox.shorten_detail(-0.04, days=[over_day], dimension="AD_SOURCE")
         assert sync(sandbox.config(), destination).returncode == 0
     [rows] = Warehouse.parse(destination).query(
-        "select sum(estimated_earnings_micros) as micros from admob_raw.mediation_reports"
-        " where date = %s and app_id is not null",
-        day,
+        "select sum(estimated_earnings_micros) as micros from admob_raw.mediation_reports where app_id is not null"
     )
 
     health = status_json(destination)
 
-    [found] = [each for each in health["unattributed"] if each["stream"] == "mediation_reports"]
-    assert found["unattributed_micros"] == sandbox.totals()[day,] - rows["micros"] > 0
-    assert (found["days"], found["last_day"]) == (1, str(day))
-    assert "revenue_mismatch" not in codes(health)
+    [found] = health["unattributed"]
+    assert (found["stream"], found["days"], found["last_day"]) == ("mediation_reports", 2, str(over_day))
+    assert found["unattributed_micros"] == sum(sandbox.totals().values()) - rows["micros"]
+    [alert] = [alert for alert in health["alerts"] if alert["code"] == "revenue_mismatch"]
+    assert f"on 1 settled day(s) of the last 35, most recently {short_day} in mediation_reports" in alert["message"]
     assert "Pebble Quest (Android)" in [each["app_label"] for each in health["anomalies"]]

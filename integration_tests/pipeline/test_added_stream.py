@@ -72,6 +72,7 @@ def connector_with_rates(folder, url):
     return {"PYTHONPATH": python_path(folder)}
 
 
+@pytest.mark.full
 def test_it_syncs_beside_a_report_and_resumes_from_its_own_cursor_with_no_row_twice(user, server):
     connector = connector_with_rates(user.folder / "connector", f"http://127.0.0.1:{server.server_port}/rates")
     with still_sandbox(Account(rows_per_day=10, history_days=5)) as sandbox:

@@ -14,6 +14,7 @@ from admob_pipeline.load.loader import OUR_TABLES, Job, load
 from admob_pipeline.load.source import Source
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.pipeline import scripted_source
+from integration_tests.pipeline.running import DATABASES
 from integration_tests.pipeline.scripted_source import (
     INTEGER,
     NUMBER,
@@ -71,7 +72,7 @@ class Loader:
         return [entry["stream"]["stream_state"] for entry in self.given("state")]
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+@pytest.fixture(params=DATABASES)
 def sync(request, tmp_path):
     destination = tmp_path / "a.duckdb" if request.param == "duckdb" else request.getfixturevalue("postgres_url")
     return Loader(Warehouse.parse(destination), tmp_path)

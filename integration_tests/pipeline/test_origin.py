@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from admob_sandbox import Account
-from integration_tests.pipeline.running import still_sandbox
+from integration_tests.pipeline.running import on_both_databases, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -53,6 +53,7 @@ def test_the_sandbox_is_kept_out_of_a_warehouse_of_real_figures(user, sandbox):
     assert user.micros(TOTALS, "publisher_id") == {("pub-1234567890123456",): 7_000_000}
 
 
+@on_both_databases
 def test_a_sync_that_loaded_nothing_leaves_the_warehouse_open_to_either(user, sandbox, offline):
     user.save(sandbox.config(refresh_token="unknown-token"))
     user.load("daily_totals", exit_code=1)

@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from admob_sandbox import Account, Fault
-from integration_tests.pipeline.running import ago, still_sandbox, wait_for
-from integration_tests.services import command, postgres_program
+from integration_tests.pipeline.running import ago, on_both_databases, still_sandbox
+from integration_tests.services import postgres_program
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -51,6 +51,7 @@ def first_day_asked(sandbox):
     return min(request.start for request in reports if "AD_SOURCE" in request.body["reportSpec"]["dimensions"])
 
 
+@pytest.mark.full
 def test_marts_equal_the_sandbox_after_restatements_a_failing_window_and_the_deletion_of_old_detail(user, sandbox):
     start = ago(sandbox, 20)
     user.save(sandbox.config(start_date=str(start), retry_attempts=0, lookback_days=5))
@@ -79,6 +80,7 @@ def test_marts_equal_the_sandbox_after_restatements_a_failing_window_and_the_del
     assert list(user.home.iterdir()) == list(user.temporary.iterdir()) == []
 
 
+@on_both_databases
 def test_a_restored_backup_carries_on_from_its_own_state(user, sandbox, request):
     start, backed_up_to = ago(sandbox, 40), ago(sandbox, 20)
     config = sandbox.config(start_date=str(start), lookback_days=2)
@@ -122,18 +124,18 @@ def test_a_refresh_recovers_from_a_new_currency_and_a_new_definition_over_all_st
     assert user.micros("admob_raw.by_place", "date") == {}
 
 
-def test_dbt_gets_ready_during_the_load_without_touching_the_warehouse_and_then_builds(user, sandbox):
-    """As a process, so with the real dbt."""
-    user.save(sandbox.config(initial_sync_days=3, request_timeout_seconds=600))
-    seen = []
+@pytest.mark.full
+def test_streams_that_were_read_on_either_side_of_a_restatement_fail_no_build(user, sandbox):
+    def is_for_daily_totals(request):
+        return request.kind == "mediation" and set(request.body["reportSpec"]["dimensions"]) == {"DATE", "APP"}
 
-    def wait_for_the_parsed_project():
-        wait_for(lambda: list(user.folder.rglob("partial_parse.msgpack")), seconds=500)
-        seen.append(user.warehouse.query("select 1 from information_schema.tables where table_schema = 'admob_marts'"))
+    user.save(sandbox.config(initial_sync_days=40))
+    sandbox.before(is_for_daily_totals, lambda: sandbox.restate(ago(sandbox, 6), scale=1.005))
+    user.sync()
+    for days in range(10, 40):
+        sandbox.restate(ago(sandbox, days), scale=0.97)
 
-    sandbox.before(lambda request: request.kind == "mediation", wait_for_the_parsed_project)
-    user.sync(program=[command("admob")])
+    user.sync("--streams", "daily_totals")
 
-    assert seen == [[]]
-    assert_marts(user, sandbox_marts(sandbox, ago(sandbox, 3)))
-    assert list(user.temporary.iterdir()) == []
+    assert user.micros(f"admob_marts.{APPS}", "date_day") == sandbox.totals(start=ago(sandbox, 40))
+    assert "revenue_mismatch" not in [alert["code"] for alert in user.status()["alerts"]]

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from admob_pipeline import AdmobError
-from admob_pipeline.transform import transform
 from admob_sandbox import Account, Fault
-from integration_tests.pipeline.running import User, ago, is_gone, still_sandbox
+from integration_tests.pipeline.running import User, ago, is_gone, on_both_databases, still_sandbox
+from integration_tests.services import transform
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -60,6 +60,8 @@ def four_accounts():
         yield sandbox
 
 
+@pytest.mark.full
+@on_both_databases
 def test_kills_at_random_points_leave_whole_days_that_match_their_receipts(user, four_accounts):
     sandbox = four_accounts
     accounts = [account.publisher_id for account in sandbox.accounts]
@@ -86,6 +88,7 @@ def test_kills_at_random_points_leave_whole_days_that_match_their_receipts(user,
     assert user.micros(DETAIL, "publisher_id", "date") == truth()
 
 
+@pytest.mark.full
 def test_a_sync_that_lost_its_lock_cannot_commit(tmp_path, postgres_url, sandbox):
     """Its sessions end as in a restart, while it waits on AdMob, and another sync runs meanwhile."""
     user, waiting, go_on = User(tmp_path, postgres_url), threading.Event(), threading.Event()
@@ -111,6 +114,7 @@ def test_a_sync_that_lost_its_lock_cannot_commit(tmp_path, postgres_url, sandbox
             transform(locked)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("room", [0, 4096, 20_000])
 def test_a_first_sync_that_filled_the_disk_does_not_block_the_next(tmp_path, sandbox, room):
     user = User(tmp_path)
@@ -123,6 +127,7 @@ def test_a_first_sync_that_filled_the_disk_does_not_block_the_next(tmp_path, san
     assert user.micros(DETAIL, "date") == sandbox.totals()
 
 
+@pytest.mark.full
 def test_when_every_process_is_killed_no_secret_is_left_and_the_next_run_carries_on(tmp_path, sandbox):
     user, waiting = User(tmp_path), threading.Event()
     user.save(sandbox.config(request_timeout_seconds=600))

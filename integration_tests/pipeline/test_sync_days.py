@@ -1,10 +1,11 @@
 """What `admob sync` keeps and removes when AdMob withdraws, hides or converts days, and when accounts come and go."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from admob_sandbox import Account, Fault
+from fixed_clock import at
 from integration_tests.pipeline.running import ago, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
@@ -183,17 +184,10 @@ def test_the_healthy_account_goes_on_while_another_cannot_be_read_during_a_refre
     assert stored(user, FIRST) == sandbox.totals()
 
 
-def test_a_refresh_after_a_fast_clock_was_corrected_keeps_its_rows(user, sandbox, monkeypatch):
-    class Fast(datetime):
-        @classmethod
-        def now(cls, tz):
-            return datetime.now(tz) + timedelta(hours=2)
-
+def test_a_refresh_after_a_fast_clock_was_corrected_keeps_its_rows(user, sandbox):
     days = {"start_date": str(ago(sandbox, 9)), "end_date": str(ago(sandbox, 1))}
     user.save(sandbox.config(custom_reports=[REPORT], **days))
-    with monkeypatch.context() as patch:
-        for module in ("source_admob.sync", "admob_pipeline.monitor.runs"):
-            patch.setattr(f"{module}.datetime", Fast)
+    with at(datetime.now(UTC) + timedelta(hours=2)):
         user.load("by_place")
     user.save(sandbox.config(custom_reports=[REPORT | {"dimensions": ["COUNTRY"]}], **days))
     user.load("by_place", exit_code=1)
@@ -205,11 +199,21 @@ def test_a_refresh_after_a_fast_clock_was_corrected_keeps_its_rows(user, sandbox
     assert user.micros("admob_raw.by_place", "date", "country") == expected
 
 
-def test_two_configs_that_share_a_warehouse_keep_each_others_rows(user, two_accounts):
-    for publisher_id in (FIRST, SECOND, FIRST):
+def test_two_configs_share_a_warehouse_once_each_names_its_accounts_and_a_lost_login_still_fails(user, two_accounts):
+    def sync(publisher_id, exit_code=0, **settings):
         login = {"refresh_token": two_accounts.refresh_tokens[publisher_id], "additional_credentials": []}
-        user.save(two_accounts.config(publisher_ids=[publisher_id], **login))
-        user.load("accounts,apps,ad_units,daily_totals")
+        user.save(two_accounts.config(**login, **settings))
+        return user.load("accounts,apps,ad_units,daily_totals", exit_code=exit_code)
+
+    sync(FIRST)
+    assert "set publisher_ids to the accounts that this config reads. If several configs" in sync(SECOND, exit_code=1)
+
+    for publisher_id in (SECOND, FIRST):
+        sync(publisher_id, publisher_ids=[publisher_id])
+
+    assert user.status()["alerts"] == []
+    two_accounts.revoke(two_accounts.refresh_tokens[SECOND])
+    assert "revoked" in sync(SECOND, exit_code=1, publisher_ids=[SECOND])
     for table in ("accounts", "apps", "ad_units"):
         rows = user.warehouse.query(f"select distinct publisher_id from admob_raw.{table} order by 1")
         assert [row["publisher_id"] for row in rows] == [FIRST, SECOND]

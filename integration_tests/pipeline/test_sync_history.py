@@ -119,6 +119,19 @@ def test_a_day_deleted_from_the_middle_is_loaded_again(user, sandbox, use):
     assert stored(user, DETAIL, A) == sandbox.totals(start=ago(sandbox, 30))
 
 
+@pytest.mark.parametrize("which", [f"publisher_id = '{A}'", "true"], ids=["one account", "all"])
+def test_rows_that_were_deleted_to_load_them_again_all_come_back_beside_a_younger_account(user, which):
+    accounts = [Account(key, rows_per_day=6, apps=2, history_days=days) for key, days in ((A, 60), (B, 9))]
+    with still_sandbox(*accounts) as sandbox:
+        user.save(sandbox.config(start_date=str(ago(sandbox, 60))))
+        user.load(DETAIL)
+        user.warehouse.execute(f"delete from admob_raw.{DETAIL} where {which}")
+        user.save(sandbox.config(initial_sync_days=20))
+        user.load(DETAIL)
+    assert len(stored(user, DETAIL, A)) == 61
+    assert [stored(user, DETAIL, key) for key in (A, B)] == [sandbox.totals(publisher_id=key) for key in (A, B)]
+
+
 def test_with_its_state_lost_a_table_loses_a_withdrawn_day_but_not_more_than_a_week(user, sandbox, use):
     def withdraw_and_forget(*days_ago):
         for days in days_ago:

@@ -3,7 +3,7 @@
 import pytest
 
 from admob_sandbox import Account
-from integration_tests.pipeline.running import ago, still_sandbox
+from integration_tests.pipeline.running import ago, on_both_databases, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -20,6 +20,7 @@ def remainders(user):
     return user.micros(f"(select * from {DETAIL} where is_remainder and app_id is null) as remainders", "date")
 
 
+@pytest.mark.full
 def test_days_with_no_detail_yet_are_remainders_until_their_rows_come(user, sandbox):
     user.save(sandbox.config())
     sandbox.lag_detail(3)
@@ -47,6 +48,20 @@ def test_detail_that_is_always_short_loads_in_full_with_one_warning(user, sandbo
     assert user.micros(DETAIL, "date") == sandbox.totals()
     assert sum(remainders(user).values()) == pytest.approx(sum(sandbox.totals().values()) * 4 // 100, abs=1000)
     assert "new or changed: no day." in user.load("mediation_reports")
+
+
+@on_both_databases
+def test_detail_that_is_over_its_total_gets_negative_remainders_until_it_is_right(user, sandbox):
+    user.save(sandbox.config())
+    sandbox.shorten_detail(-0.009)
+    user.load("mediation_reports")
+    assert user.micros(DETAIL, "date") == sandbox.totals()
+    assert sum(remainders(user).values()) == pytest.approx(-sum(sandbox.totals().values()) * 9 // 1000, abs=1000)
+
+    sandbox.shorten_detail(0)
+    user.load("mediation_reports")
+
+    assert user.micros(DETAIL, "date", "app_id") == sandbox.totals(by=("DATE", "APP"))
 
 
 def test_detail_that_is_short_in_the_first_sync_only_is_whole_after_the_next_however_old(user, sandbox):

@@ -75,6 +75,7 @@ def test_a_file_that_is_open_elsewhere_is_explained(user):
         assert "is open in another program" in user.sync(exit_code=1, program=[sys.executable, "-c", impatient])
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("database", "stop"), [("duckdb", signal.SIGKILL), ("postgres", signal.SIGTERM)])
 def test_a_running_sync_keeps_others_out_shows_no_secret_and_leaves_nothing(
     user, sandbox, request, connector_here, database, stop
@@ -120,6 +121,7 @@ def test_a_config_with_a_byte_order_mark_and_an_odd_path_work(user, sandbox, con
     assert user.micros("admob_raw.daily_totals", "date") == sandbox.totals()
 
 
+@pytest.mark.full
 def test_a_terminal_gets_live_progress_and_shows_names_as_text(user, sandbox):
     user.save(sandbox.config(**{NAME: 1}))
     error = {"error": {"code": 400, "message": f"{NAME} \x1b]0;title\x07", "status": "INVALID_ARGUMENT"}}

@@ -1,4 +1,4 @@
-"""Warehouses that releases 0.1.0 and 0.2.0 wrote, with old_warehouses/record.py."""
+"""Warehouses that releases 0.1.0, 0.2.0 and 0.3.0 wrote, with old_warehouses/record.py."""
 
 import lzma
 import subprocess
@@ -11,16 +11,19 @@ from integration_tests.pipeline.old_warehouses.record import (
     FIRST,
     FOLDER,
     LAST,
+    OVER_DAY,
     REDEFINED,
     SETTINGS,
     SHORT_DAYS,
+    exceed,
     old_sandbox,
     shorten,
 )
+from integration_tests.pipeline.running import on_both_databases
 from integration_tests.services import postgres_program
 
 pytestmark = pytest.mark.usefixtures("connector_here")
-each_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+each_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
 
 REPORTS = {"daily_totals": "mediation", "mediation_reports": "mediation", "network_reports": "network"}
 CLOSE = ("admob_marts.admob__monthly_close", "date_month", "app_id")
@@ -58,6 +61,8 @@ def assert_opened_whole(user, old_close, old_run):
     assert (health["alerts"], health["runs"][-1], health["rejected_rows"]) == ([], old_run, 1)
 
 
+@pytest.mark.full
+@on_both_databases
 def test_no_total_of_0_1_0_changes_and_nothing_doubles_even_if_the_upgrade_is_cut_off(user, sandbox, monkeypatch):
     restore(user, "0.1.0", "finished")
     assert_exact(user, sandbox, *REPORTS)
@@ -83,7 +88,8 @@ def test_no_total_of_0_1_0_changes_and_nothing_doubles_even_if_the_upgrade_is_cu
     assert_opened_whole(user, close, old_run)
 
 
-@pytest.mark.parametrize("is_still_short", [True, False])
+@pytest.mark.full
+@pytest.mark.parametrize(("user", "is_still_short"), [("duckdb", True), ("postgres", False)], indirect=["user"])
 def test_a_day_that_0_2_0_stored_short_gets_its_remainder_or_its_rows_and_no_other_is_sent(
     user, sandbox, is_still_short
 ):
@@ -109,6 +115,41 @@ def test_a_day_that_0_2_0_stored_short_gets_its_remainder_or_its_rows_and_no_oth
     assert "new or changed: no day." in user.sync("--no-transform")
 
 
+def upgrade_from_0_3_0(user, sandbox, *options):
+    truth = sandbox.totals(start=FIRST, end=LAST)
+    stored = days(user, "admob_raw.mediation_reports")
+    assert {day: micros > truth[day] for day, micros in stored.items() if micros != truth[day]} == {(OVER_DAY,): True}
+    user.save(sandbox.config(**SETTINGS))
+    shorten(sandbox)
+    exceed(sandbox)
+
+    assert f"new or changed: {OVER_DAY}." in user.sync(*options)
+
+    assert_exact(user, sandbox, *REPORTS)
+    remainders = user.micros("(select * from admob_raw.mediation_reports where is_remainder) as remainders", "date")
+    assert remainders.keys() == {(day,) for day in (*SHORT_DAYS, OVER_DAY)}
+    assert remainders[OVER_DAY,] == truth[OVER_DAY,] - stored[OVER_DAY,]
+
+
+def test_a_day_that_0_3_0_stored_over_its_total_gets_its_remainder_and_no_other_is_sent(user, sandbox):
+    restore(user, "0.3.0", "finished")
+    upgrade_from_0_3_0(user, sandbox, "--no-transform")
+    assert "new or changed: no day." in user.sync("--no-transform")
+
+
+@pytest.mark.full
+@on_both_databases
+def test_the_marts_and_the_runs_of_0_3_0_open_whole(user, sandbox):
+    restore(user, "0.3.0", "finished")
+    close = user.micros(*CLOSE)
+    [old_run] = user.status()["runs"]
+
+    upgrade_from_0_3_0(user, sandbox)
+
+    assert user.micros("admob_marts.admob__country_report", "date_day") == sandbox.totals(start=FIRST, end=LAST)
+    assert_opened_whole(user, close, old_run)
+
+
 @each_release
 def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(user, sandbox, release):
     restore(user, release, "finished")
@@ -127,6 +168,7 @@ def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(
 
 
 @each_release
+@on_both_databases
 def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
     restore(user, release, "killed")
     assert 0 < len(days(user, "admob_raw.mediation_reports")) < 12
@@ -140,6 +182,7 @@ def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
 
 
 @each_release
+@on_both_databases
 def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox, release):
     restore(user, release, "killed_refresh")
     assert {app is None for (app,) in user.micros("admob_raw.by_place", "app_id")} == {True, False}

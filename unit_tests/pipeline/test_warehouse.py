@@ -1,8 +1,6 @@
 """Reading a destination as users type it."""
 
 import os
-import signal
-import threading
 from pathlib import Path
 
 import pytest
@@ -33,6 +31,7 @@ def test_a_postgres_url_is_shown_without_its_password(url, password):
         "postgresql://me:12/hush@127.0.0.1/db",
         "postgresql://me:hush%zz@127.0.0.1/db",
         "postgresql://me:hush/db",
+        "postgresql://me:12?hush=1@127.0.0.1/db",
         "postgresql://me:hush@127.0.0.1",
         "postgresql:/me:hush@127.0.0.1/db",
         "jdbc:postgresql://127.0.0.1/db?password=hush",
@@ -46,6 +45,16 @@ def test_a_mistyped_destination_is_refused_without_being_repeated_or_made_a_file
     with pytest.raises(AdmobError, match="postgresql://USER") as refusal:
         Warehouse.parse(text)
     assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [("pgbouncer=true", "pgbouncer"), ("sslmode=require&supa=base-pooler.x&schema=a", "supa or schema")],
+)
+def test_a_providers_own_parameter_is_named(query, named):
+    with pytest.raises(AdmobError) as refusal:
+        Warehouse.parse(f"postgresql://me:hush@127.0.0.1:6543/db?{query}")
+    assert str(refusal.value) == f"Postgres doesn't know the parameter {named}. Remove that from the URL."
 
 
 def test_a_file_name_is_resolved_once(monkeypatch, tmp_path):
@@ -71,19 +80,6 @@ def test_a_file_that_appears_later_is_not_taken_for_a_stub(tmp_path):
     warehouse.path.write_text("mine")
     with warehouse.lock():
         assert warehouse.path.read_text() == "mine"
-
-
-def test_ctrl_c_during_a_statement_is_an_interruption_and_no_error(tmp_path, request):
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background ignores it.
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
-
-    def count_until_interrupted():
-        with Warehouse.parse(tmp_path / "a.duckdb").connect() as session:
-            threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
-            session.execute("select sum(hash(i)) from range(1500000000) as numbers(i)")
-
-    with pytest.raises(KeyboardInterrupt):
-        count_until_interrupted()
 
 
 def test_reading_creates_no_file(tmp_path):
