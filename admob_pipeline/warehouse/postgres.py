@@ -6,6 +6,7 @@ and lock here ends with its transaction.
 
 import io
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
@@ -14,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 import psycopg2
-import psycopg2.errors
 import psycopg2.extensions
 import psycopg2.extras
 
@@ -186,18 +186,22 @@ class Postgres(Warehouse):
         with self.connect(read_only=True) as session:
             # At this level an idle transaction keeps no snapshot, and so doesn't hold up a vacuum.
             session.execute("begin isolation level read committed")
-            session.execute("set local lock_timeout = %s", LOCK_WAIT_SECONDS * 1000)
             # The transaction idles while the sync works, and a server that ended it would free the lock.
             timeouts = "name in ('idle_in_transaction_session_timeout', 'transaction_timeout')"
             session.execute(f"select set_config(name, '0', true) from pg_settings where {timeouts}")
             try:
-                session.execute("select pg_advisory_xact_lock(%s)", SYNC_LOCK)
+                self._take_lock(session)
                 yield replace(self, lock_holder=session)
-            except psycopg2.errors.LockNotAvailable:
-                raise self._busy() from None
             finally:
                 with suppress(psycopg2.Error):
                     session.execute("rollback")
+
+    def _take_lock(self, session: Session) -> None:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while not session.query("select pg_try_advisory_xact_lock(%s) as is_ours", SYNC_LOCK)[0]["is_ours"]:
+            if time.monotonic() > deadline:
+                raise self._busy()
+            time.sleep(0.1)
 
     def is_locked(self) -> bool:
         [attempt] = self.query("select pg_try_advisory_xact_lock_shared(%s) as is_free", SYNC_LOCK)

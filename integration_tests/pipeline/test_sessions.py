@@ -58,7 +58,8 @@ def test_a_query_cannot_write(user):
 @on_postgres
 def test_a_server_that_ends_idle_transactions_does_not_take_a_syncs_lock(user):
     name = user.warehouse.parameters["dbname"]
-    user.warehouse.execute(f"alter database {name} set idle_in_transaction_session_timeout = 500")
+    user.warehouse.execute(f"alter database {name} set idle_in_transaction_session_timeout = '1min'")
+    show = "show idle_in_transaction_session_timeout"
     with user.warehouse.lock() as locked:
-        locked.execute("select pg_sleep(0.7)")
-        assert user.warehouse.is_locked()
+        settings = [*locked.query(show), *locked.lock_holder.query(show)]
+    assert [row["idle_in_transaction_session_timeout"] for row in settings] == ["1min", "0"]
