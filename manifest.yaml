@@ -266,6 +266,7 @@ definitions:
   each_account:
     type: CustomPartitionRouter
     class_name: source_admob.components.accounts.AccountRouter
+    $parameters: {name: accounts} # Its requesters need one, and a stream may have none to hand down.
     listed:
       $ref: "#/definitions/pages"
       $parameters: {collection: account}

@@ -49,6 +49,7 @@ def test_a_sync_is_exact_through_every_fault_that_passes(sandbox):
         (is_apps, "apps", Fault.CUT_JSON),
     ],
 )
+@pytest.mark.full
 def test_a_reply_that_stays_cut_is_retried_and_then_fails(sandbox, when, stream, fault):
     sandbox.inject(fault, times=None, when=when)
     result = read(config_for(sandbox, 0, retry_attempts=2), stream)
@@ -57,6 +58,7 @@ def test_a_reply_that_stays_cut_is_retried_and_then_fails(sandbox, when, stream,
     assert len(list(filter(when, sandbox.requests))) == 3
 
 
+@pytest.mark.full
 def test_a_day_without_traffic_is_no_fault(sandbox):
     sandbox.restate(sandbox.today(), remove=1)
     result = read(config_for(sandbox, 1), "daily_totals")
@@ -119,6 +121,7 @@ def test_two_rows_with_one_id_fail_aloud(sandbox, when):
     assert "those of another row" in result.error
 
 
+@pytest.mark.full
 def test_a_refusal_gives_googles_words_and_is_not_retried(sandbox):
     result = read(config_for(sandbox, 1, refresh_token=sandbox.add_login(has_role=False)), "daily_totals")
     assert (result.code, result.errors[0]["failure_type"], len(reports(sandbox))) == (1, "config_error", 1)

@@ -40,6 +40,7 @@ def test_empty_short_and_excessive_rows_each_get_a_remainder(sandbox):
     assert found[over]["estimated_earnings"] == found[over]["estimated_earnings_micros"] / 1e6
 
 
+@pytest.mark.full
 def test_totals_that_are_empty_once_are_asked_for_again(sandbox):
     sandbox.inject(Fault.VALID_EMPTY, when=is_totals)
     sandbox.shorten_detail(0.1)
@@ -56,6 +57,7 @@ def test_days_that_the_totals_leave_out_are_still_read(sandbox):
     assert remainders(result) == {}
 
 
+@pytest.mark.full
 def test_rows_of_another_day_are_left_out(sandbox):
     days = {end: {"year": 2020, "month": 1, "day": 1} for end in ("startDate", "endDate")}
     row = {"dimensionValues": {"DATE": {"value": "20200101"}}, "metricValues": {"CLICKS": {"integerValue": "1"}}}
@@ -65,6 +67,7 @@ def test_rows_of_another_day_are_left_out(sandbox):
     assert result.rows() == list(remainders(result).values())
 
 
+@pytest.mark.full
 def test_a_date_with_dashes_is_read(sandbox):
     def with_dashes(_, rows):
         for row in rows:

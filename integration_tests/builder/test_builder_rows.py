@@ -97,6 +97,7 @@ def test_each_day_up_to_the_accounts_today_is_asked_for_once(zone):
         assert request.headers["user-agent"] == f"source-admob-builder/{VERSION} (gzip)"
 
 
+@pytest.mark.full
 def test_half_an_emoji_becomes_a_replacement_character(sandbox):
     day = sandbox.today()
     days = {end: {"year": day.year, "month": day.month, "day": day.day} for end in ("startDate", "endDate")}
@@ -109,6 +110,7 @@ def test_half_an_emoji_becomes_a_replacement_character(sandbox):
     assert result.rows("apps")[0]["display_name"] == result.rows("daily_totals")[0]["app_name"] == "Pebble \ufffd"
 
 
+@pytest.mark.full
 def test_apps_are_read_past_the_first_page(sandbox):
     page = {"apps": [{"name": "n", "appId": "first"}], "nextPageToken": "1e3"}
     sandbox.respond(200, page, when=lambda request: request.kind == "apps")

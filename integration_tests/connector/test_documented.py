@@ -22,6 +22,7 @@ def example(page, heading, language, number=0):
     return re.findall(f"```{language}\n(.*?)```", section, re.DOTALL)[number]
 
 
+@pytest.mark.full
 def test_the_custom_report(connector, sandbox):
     report = json.loads(example("admob.md", "Custom reports", "json"))
     rows = connector.read(sandbox.config(custom_reports=[report], initial_sync_days=2), report["name"]).rows()

@@ -76,6 +76,7 @@ def test_the_source_syncs_exactly_under_the_cdks_own_entry_point(connector, serv
     assert connector.waits
 
 
+@pytest.mark.full
 def test_under_the_cdks_entry_point_addresses_are_guarded_and_a_dead_login_fails(serve):
     sandbox = serve(Account("pub-1", rows_per_day=5), Account("pub-2", rows_per_day=5))
     streams = [models.AirbyteStream("accounts", {}, [])]
@@ -204,6 +205,7 @@ def test_transformations_are_obeyed(connector, sandbox):
         assert (row["studio"], row.keys() & {"estimated_earnings_micros", "name"}) == (f"of {row['app_id']}", set())
 
 
+@pytest.mark.full
 def test_the_cursors_step_and_lookback_are_obeyed(connector, sandbox):
     connector.edit_manifest = lambda manifest: manifest["definitions"]["report_stream"]["incremental_sync"].update(
         step="P5D", lookback_window="P12D"

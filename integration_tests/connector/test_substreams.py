@@ -56,6 +56,7 @@ def test_a_child_of_apps_reads_every_account_and_sends_its_parent_once(connector
 
 
 @pytest.mark.parametrize("kind", ["apps", "ad_units"])
+@pytest.mark.full
 def test_a_failure_in_the_parent_or_the_child_is_the_childs_and_stops_no_other_account(connector, sandbox, kind):
     sandbox.respond(403, {}, times=None, when=lambda request: request.kind == kind and "pub-1" in request.path)
     result = connector.read(sandbox.config(), "units_of_apps")
@@ -64,6 +65,38 @@ def test_a_failure_in_the_parent_or_the_child_is_the_childs_and_stops_no_other_a
     assert error["message"].startswith("units_of_apps of pub-1: This user's AdMob role is too narrow")
     assert {row["name"].split("/")[1] for row in result.rows()} == {"pub-2"}
     assert list(result.summary["streams"]) == ["units_of_apps"]
+
+
+@pytest.mark.full
+def test_each_account_serves_an_ordinary_stream_past_an_account_that_no_login_reads(connector, sandbox):
+    url = "{{ config.api_url }}/v1/accounts/{{ stream_partition.publisher_id }}"
+    retriever = {
+        "type": "SimpleRetriever",
+        "partition_router": "#/definitions/each_account",
+        "requester": {"$ref": "#/definitions/requester", "url": url},
+        "record_selector": {"type": "RecordSelector", "extractor": {"type": "DpathExtractor", "field_path": []}},
+    }
+    stream = ORDINARY | {"name": "raw_accounts", "retriever": retriever}
+    connector.edit_manifest = lambda manifest: manifest["streams"].append(stream)
+    sandbox.revoke(sandbox.refresh_tokens["pub-1"])
+    result = connector.read(sandbox.config(publisher_ids=ACCOUNTS), "raw_accounts")
+    assert result.error.startswith("raw_accounts of pub-1: No login can read it.")
+    assert (result.code, [row["publisherId"] for row in result.rows()]) == (1, ["pub-2"])
+
+
+@pytest.mark.full
+def test_a_child_with_a_cursor_saves_none_for_the_account_that_failed(connector, sandbox):
+    cursor = {"cursor_field": "day", "datetime_format": "%Y-%m-%d", "start_datetime": "2026-01-01"}
+    child = ORDINARY | {
+        "incremental_sync": {"type": "DatetimeBasedCursor", **cursor},
+        "transformations": [{"type": "AddFields", "fields": [{"path": ["day"], "value": "2026-02-02"}]}],
+    }
+    connector.edit_manifest = lambda manifest: manifest["streams"].append(child)
+    sandbox.respond(403, {}, times=None, when=lambda request: request.path.endswith("pub-2/adUnits"))
+    result = connector.read(sandbox.config(), "units_of_apps")
+    saved = result.stream_state("units_of_apps")["states"]
+    days = {(each["partition"]["parent_slice"]["publisher_id"], each["cursor"]["day"]) for each in saved}
+    assert (result.code, ("pub-2", "2026-02-02") in days, ("pub-1", "2026-02-02") in days) == (1, False, True)
 
 
 @pytest.mark.full
