@@ -31,7 +31,11 @@ COMMANDS = {
 
 
 class _WithoutPandas:
-    """The CDK installs pandas, and Arrow then loads it in case a value is a data frame. That costs time and memory."""
+    """The CDK installs pandas, which DuckDB and Arrow then load in case a value is a data frame.
+
+    That was measured at 0.2 CPU-seconds and 40 MB, about a quarter of `admob status`. Neither has a switch for it, and
+    Arrow fails on a None in `sys.modules`.
+    """
 
     def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":

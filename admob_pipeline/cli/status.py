@@ -48,7 +48,7 @@ def _lines(health: Health, warehouse: Warehouse) -> Iterator[str]:
         yield from _reconciliation(health.reconciliation)
         yield from _anomalies(health.anomalies)
     if health.missing_marts:
-        yield "The marts are missing, so no alert about revenue can be raised. Run `admob sync` to build them."
+        yield "The marts are missing or outdated, so no alert about revenue can be raised. `admob sync` builds them."
     if health.rejected_rows:
         yield f"Rejected rows: {health.rejected_rows:,}. See admob__rejected_rows."
 

@@ -20,7 +20,7 @@ models:
     +incremental_strategy: "{{ 'merge' if target.type == 'bigquery' else 'append' }}"
     +on_schema_change: sync_all_columns
     +pre-hook: "{{ admob.join_by_hashing() }}"
-    +post-hook: "{{ admob.analyze_table() }}"
+    +post-hook: ["{{ admob.analyze_table() }}", "{{ admob.drop_temporary_tables() }}"]
     +schema: admob_staging
     marts:
       +schema: admob_marts

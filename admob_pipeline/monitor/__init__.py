@@ -1,6 +1,7 @@
 """The warehouse's health, as `admob status`, the webhook and the dashboard all report it.
 
-`runs` records each sync, `reading` gathers the `facts`, and `rules` judges them.
+`runs` records each sync, `reading` gathers the `facts`, and `rules` judges them. `posts` chooses what is news, and
+`webhook` sends it.
 """
 
 from admob_pipeline.answers.alerts import Alert

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from admob_pipeline.answers.alerts import DEFAULT_DROP_PERCENT, revenue_alerts
-from admob_pipeline.marts.apps import read_apps
 from admob_pipeline.monitor.facts import (
     GOOGLE_ADS,
     JSON_COLUMNS,
@@ -35,7 +34,7 @@ from admob_pipeline.warehouse import (
 )
 
 MOST_ANOMALIES = 10
-# The marts that the commands read, and that every release has built.
+# The marts that the commands read. Those of an earlier release lack the last two until the next sync.
 MAIN_MARTS = (
     "admob__days",
     "admob__detail",
@@ -44,6 +43,8 @@ MAIN_MARTS = (
     "admob__monthly_close",
     "admob__reconciliation",
     "admob__anomalies",
+    "admob__apps",
+    "admob__months",
 )
 
 
@@ -89,7 +90,6 @@ def read_facts(warehouse: Warehouse, drop_percent: float | None = None) -> Facts
             last_choice = facts.runs[0].options.drop_percent if facts.runs else None
             percent = drop_percent or last_choice or DEFAULT_DROP_PERCENT
             facts.revenue_alerts = revenue_alerts(session, now, percent)
-            _label_apps(facts.anomalies, session)
     return facts
 
 
@@ -179,6 +179,7 @@ def _mostly_unattributed(marts: Schema, since: date) -> list[UnattributedDay]:
 
 
 def _anomalies(marts: Schema, since: date) -> list[Anomaly]:
+    labels = {app["app_id"]: app["app_label"] for app in marts.select("app_id, app_label", "admob__apps")}
     rows = marts.select(
         "date_day, publisher_id, app_id, app_name, currency_code, measure,"
         " cast(observed as decimal(38, 6)) as observed, cast(expected as decimal(38, 6)) as expected",
@@ -186,11 +187,4 @@ def _anomalies(marts: Schema, since: date) -> list[Anomaly]:
         f"where date_day >= date '{since}'"
         f" order by date_day desc, publisher_id, app_id, measure limit {MOST_ANOMALIES}",
     )
-    return [Anomaly(**row) for row in rows]
-
-
-def _label_apps(anomalies: list[Anomaly], session: Session) -> None:
-    apps = read_apps(session) if anomalies else {}
-    for anomaly in anomalies:
-        if anomaly.app_id in apps:
-            anomaly.app_label = apps[anomaly.app_id].label
+    return [Anomaly(**row, app_label=labels.get(row["app_id"])) for row in rows]

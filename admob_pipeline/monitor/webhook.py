@@ -14,7 +14,7 @@ from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.terminal import printable
 from admob_pipeline.monitor.rules import Alert
 from admob_pipeline.warehouse import Warehouse
-from source_admob.config import is_loopback
+from source_admob.config import is_loopback, unquoted
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
@@ -38,7 +38,7 @@ def webhook_url(text: str | None) -> str:
     if not text:
         raise AdmobError("There is no webhook to post to. Set ADMOB_WEBHOOK_URL, or give --webhook.")
     with suppress(requests.RequestException, ValueError):
-        url = str(requests.Request("POST", text.strip()).prepare().url)
+        url = str(requests.Request("POST", unquoted(text)).prepare().url)
         if url.startswith("https://") or is_loopback(requests.utils.urldefragauth(url)):
             return url
     raise AdmobError("The webhook must be an https:// URL, or an http:// URL on this machine.")

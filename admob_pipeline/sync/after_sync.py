@@ -11,8 +11,7 @@ from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.common.errors import Failure
 from admob_pipeline.common.terminal import say
 from admob_pipeline.dashboard import write_dashboard
-from admob_pipeline.marts.days import last_finished_day
-from admob_pipeline.marts.reader import require_marts
+from admob_pipeline.marts import last_finished_day, open_marts
 from admob_pipeline.monitor import check_health, read_digest
 from admob_pipeline.monitor.posts import post_new_alerts, posted_keys, remember_posted
 from admob_pipeline.monitor.webhook import post_digest
@@ -43,8 +42,7 @@ class AfterSync:
 
 def _post_new_digest(url: str, warehouse: Warehouse) -> None:
     """Each day's digest is posted once, after the first sync that finds the day finished."""
-    with warehouse.connect(read_only=True) as session:
-        require_marts(session, "days")
+    with open_marts(warehouse) as session:
         day = last_finished_day(session)
     if day is None:
         return

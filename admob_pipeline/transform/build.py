@@ -85,12 +85,6 @@ class Dbt:
         return self._cleanup.enter_context(process)
 
 
-def transform(warehouse: Warehouse, *options: str, progress: Callable[[str], None] = lambda _: None) -> TransformResult:
-    """Starts dbt and builds at once."""
-    with Dbt(warehouse) as dbt:
-        return dbt.build(*options, progress=progress)
-
-
 def _follow(process: subprocess.Popen, on_start: Callable[[str], None]) -> Outcome:
     """Reads until the process ends, since only then has it let go of a DuckDB file."""
     outcome, last_words = None, ""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.warehouse.session import Session
+from source_admob.config import unquoted
 
 # Long enough for `admob status` to let go, or for Postgres to notice that a killed sync has gone.
 LOCK_WAIT_SECONDS = 2
@@ -30,7 +31,7 @@ class Warehouse(ABC):
     @staticmethod
     def parse(destination: str | Path) -> "Warehouse":
         """The warehouse that a user's `--destination` names."""
-        text = str(destination).strip()
+        text = unquoted(str(destination))  # As `docker run --env-file` keeps a value's quotes.
         for database in Warehouse.__subclasses__():
             if warehouse := database.from_destination(text):
                 return warehouse

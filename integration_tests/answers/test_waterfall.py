@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
 from admob_sandbox.inventory import ad_units
 from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox, sync
+from integration_tests.services import transform
 
 STUDIO = Account("pub-1000000000000001", rows_per_day=150, history_days=34, apps=3, has_incident=False)
 ANDROID, IOS, _ = STUDIO.app_list()

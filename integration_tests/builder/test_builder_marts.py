@@ -6,9 +6,9 @@ from datetime import timedelta
 import duckdb
 import pytest
 
-from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import MARTS_SCHEMA, RAW_SCHEMA, Warehouse
 from integration_tests.builder.edition import STREAMS, config_for, discover, read
+from integration_tests.services import transform
 
 FORMATS = {"date": "date", "date-time": "timestamptz"}
 TYPES = {"string": "text", "integer": "bigint", "number": "decimal(38, 9)", "boolean": "boolean"}

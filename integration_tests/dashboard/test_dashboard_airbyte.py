@@ -1,6 +1,5 @@
 """The page on Postgres, from marts of the tables that Airbyte makes."""
 
-from admob_pipeline.transform import transform
 from admob_pipeline.warehouse import GOOGLE_ADS_SCHEMA, RAW_SCHEMA
 from admob_sandbox import Account, Sandbox
 from admob_sandbox.google_ads import stand_in_config
@@ -8,6 +7,7 @@ from integration_tests.dashboard.browser import micros
 from integration_tests.dashboard.studio import day, days_ago, spent, total
 from integration_tests.dbt_package.airbyte import admob_connection, google_ads_connection
 from integration_tests.dbt_package.warehouses import Postgres
+from integration_tests.services import transform
 
 
 def test_each_source_has_all_its_days_when_airbyte_loads_them(postgres_url, dashboard_of, tmp_path):

@@ -83,7 +83,7 @@ def test_a_url_that_is_malformed_or_would_travel_in_clear_is_refused_unseen(url)
 @pytest.mark.parametrize("status", [302, 404])
 def test_a_refused_post_is_a_warning(missing, status, capsys):
     with webhook_server(status) as server:
-        post_new_alerts(webhook_url(f" {server.url}\n"), missing, check_health(missing).alerts)
+        post_new_alerts(webhook_url(f" '{server.url}'\n"), missing, check_health(missing).alerts)
 
     assert capsys.readouterr().out.splitlines() == [
         f"Warning: alerts were not posted (warehouse_unavailable). The webhook answered with HTTP {status}."

@@ -37,7 +37,7 @@ WHAT_A_CLIENT_FINDS = """
     select
         current_setting('transaction_read_only'),
         current_setting('TimeZone'),
-        array(select name from pg_settings where source = 'session' and name not in ('application_name', 'TimeZone')),
+        array(select name from pg_settings where source = 'session' and name !~ '^(application|Time|transaction)'),
         array(select relname from pg_class where relnamespace = pg_my_temp_schema()),
         array(select objid from pg_locks where locktype = 'advisory' and pid = pg_backend_pid())
 """

@@ -14,7 +14,7 @@ from source_admob.config import mask
     ("url", "password"),
     [
         (" postgresql://me:hushhush%40%2F@127.0.0.1:5/db\n", "hushhush@/"),
-        ("postgres://me@127.0.0.1:5/db?password=hush-hush&sslmode=require", "hush-hush"),
+        ("'postgres://me@127.0.0.1:5/db?password=hush-hush&sslmode=require'", "hush-hush"),
     ],
 )
 def test_a_postgres_url_is_shown_without_its_password(url, password):

@@ -29,3 +29,19 @@
         set local enable_nestloop = off; set local enable_mergejoin = off; set local jit = off
     {%- endif %}
 {%- endmacro %}
+
+{# A post-hook. dbt leaves its temporary table until the connection ends, and behind a pooler that may be never. #}
+{% macro drop_temporary_tables() -%}
+    {% if target.type == 'postgres' and model.config.materialized == 'incremental' -%}
+        do $$
+        declare leftover regclass;
+        begin
+            for leftover in
+                select oid from pg_class
+                where relnamespace = pg_my_temp_schema() and relkind = 'r' and relname ~ '__dbt_tmp'
+            loop
+                execute format('drop table %s', leftover);
+            end loop;
+        end $$
+    {%- endif %}
+{%- endmacro %}
