@@ -17,7 +17,7 @@ LOGIN = {"client_id": "a", "client_secret": "b", "refresh_token": "1//token"}
 @pytest.fixture
 def config(tmp_path):
     path = tmp_path / "config.json"
-    path.write_text(json.dumps(LOGIN | {"sync_frequency_hours": str(0.05 * SECONDS)}))
+    path.write_text(json.dumps(LOGIN | {"sync_frequency_hours": str(0.4 * SECONDS)}))
     return path
 
 
@@ -32,7 +32,7 @@ def test_it_outlives_any_failure_and_never_starts_early(config):
     watch(sync_once, lambda: follow_ups.append(len(outcomes)), config, lines.append)
 
     assert (outcomes, follow_ups) == ([], [4, 3, 2, 1])
-    assert time.time() - began >= 4 * 0.05
+    assert time.time() - began >= 4 * 0.4
     assert [line for line in lines if not line.startswith("Next sync at")] == [
         "Error: No luck.",
         "Error: KeyError: '****'",

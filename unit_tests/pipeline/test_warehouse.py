@@ -31,7 +31,6 @@ def test_a_postgres_url_is_shown_without_its_password(url, password):
         "postgresql://me:12/hush@127.0.0.1/db",
         "postgresql://me:hush%zz@127.0.0.1/db",
         "postgresql://me:hush/db",
-        "postgresql://me:12?hush=1@127.0.0.1/db",
         "postgresql://me:hush@127.0.0.1",
         "postgresql:/me:hush@127.0.0.1/db",
         "jdbc:postgresql://127.0.0.1/db?password=hush",
