@@ -21,6 +21,7 @@ from source_admob.components.accounts import AccountRetriever, AccountRouter
 from source_admob.components.lists import ListRetriever
 from source_admob.components.reports import ReportRetriever
 from source_admob.config import load_manifest
+from source_admob.config.manifest import stream_name
 from source_admob.errors import TRANSIENT, AdmobError, IgnoredError
 from source_admob.reports.period import YOUNG_DAYS
 from source_admob.reports.report import EARNINGS, Query, Report, Row
@@ -187,6 +188,8 @@ def _build_retrievers(manifest: Mapping[str, Any], config: Mapping[str, Any], bu
     ]
     factory = _RetrieverKeeper(budget)
     for stream in streams:
+        if stream_name(stream) != "accounts":  # One router finds the accounts. Building the others would take longest.
+            stream = stream | {"retriever": stream["retriever"] | {"partition_router": None}}
         _build(factory, DeclarativeStream, stream, config)
     return list({retriever.name: retriever for retriever in factory.retrievers}.values())
 

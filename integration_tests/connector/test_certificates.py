@@ -40,6 +40,7 @@ def test_a_certificate_that_cant_be_verified_is_not_retried(connector, sandbox, 
     assert behind_proxy.requests == []
 
 
+@pytest.mark.full
 def test_the_advice_works_but_not_for_another_hosts_certificate(connector, serve, bundle):
     AUTHORITY.cert_pem.write_to_path(bundle)
     sandbox = serve(tls=signed_for("127.0.0.1"))

@@ -50,6 +50,7 @@ def test_each_refusal_of_a_login_says_what_to_do(connector, sandbox):
         assert (advice in error, advice in status["message"]) == (True, True), error
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("cause", "advice"),
     [
@@ -83,8 +84,9 @@ def test_check_reads_one_day_of_a_report_for_every_account(connector, serve):
 @pytest.mark.full
 def test_an_ordinary_account_syncs_with_every_stream_ticked(connector, serve):
     sandbox = serve(Account(rows_per_day=5, limited_access=True, has_campaigns=False))
-    result = connector.read(sandbox.config(), *LISTS, *REPORTS, "report_days")
-    again = connector.read(sandbox.config(), *LISTS, *REPORTS, "report_days", state=result.state)
+    config = sandbox.config(initial_sync_days=3)
+    result = connector.read(config, *LISTS, *REPORTS, "report_days")
+    again = connector.read(config, *LISTS, *REPORTS, "report_days", state=result.state)
     for each in (result, again):
         assert (each.code, set(each.statuses.values()), each.summary["failed_requests"]) == (0, {"COMPLETE"}, 0)
         lists, campaigns = sorted(each.warnings)
@@ -95,6 +97,7 @@ def test_an_ordinary_account_syncs_with_every_stream_ticked(connector, serve):
     assert sum(request.kind == "ad_unit_mappings" for request in sandbox.requests) == 2  # Not one for each ad unit.
 
 
+@pytest.mark.full
 def test_a_refused_campaign_report_fails_once_the_account_has_had_rows_in_it(connector, sandbox):
     table = Table("campaign_reports")
     table.sync(connector, sandbox.config())
@@ -105,6 +108,7 @@ def test_a_refused_campaign_report_fails_once_the_account_has_had_rows_in_it(con
     assert "has had rows" in result.error
 
 
+@pytest.mark.full
 def test_a_campaign_report_that_is_refused_only_for_old_days_is_not_taken_for_empty(connector, sandbox):
     sandbox.respond(400, {"error": {}}, times=None, when=lambda request: is_report(request) and request.start < ago(89))
     result = connector.read(sandbox.config(), "campaign_reports")
@@ -112,6 +116,7 @@ def test_a_campaign_report_that_is_refused_only_for_old_days_is_not_taken_for_em
     assert (result.code, costs) == (1, sandbox.totals("campaign", metric="ESTIMATED_COST", start=ago(89)))
 
 
+@pytest.mark.full
 def test_a_refused_list_of_ad_sources_can_be_deselected(connector, sandbox):
     refusal = {"error": {"code": 403, "message": "The caller does not have permission"}}
     sandbox.respond(403, refusal, times=None, when=lambda request: request.kind == "ad_sources")
@@ -121,12 +126,14 @@ def test_a_refused_list_of_ad_sources_can_be_deselected(connector, sandbox):
     assert "role" not in result.error
 
 
+@pytest.mark.full
 def test_a_report_only_scope_fails_the_lists_alone(connector, sandbox):
     result = connector.read(sandbox.config(refresh_token=sandbox.add_login(scope=REPORT_SCOPE)), "apps", "daily_totals")
     assert result.statuses == {"apps": "INCOMPLETE", "daily_totals": "COMPLETE"}
     assert "admob.readonly" in result.error
 
 
+@pytest.mark.full
 def test_a_custom_campaign_report_that_is_refused_fails_since_its_fields_may_be_the_cause(connector, serve):
     report = {"name": "mine", "report_type": "campaign", "metrics": ["CLICKS"]}
     result = connector.read(serve(Account(has_campaigns=False)).config(custom_reports=[report]), "mine")

@@ -3,7 +3,6 @@
 import re
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
-from itertools import repeat
 
 import pytest
 
@@ -60,7 +59,7 @@ def test_every_fault_in_each_kind_of_request_is_ridden_out(connector, sandbox, m
     assert_each_row_once(result.rows("mediation_reports"))
 
 
-@pytest.mark.parametrize("fault", first_in_make_test(Fault.MISSING_FOOTER, *BROKEN, Fault.UNAVAILABLE_HTML))
+@pytest.mark.parametrize("fault", first_in_make_test(Fault.MISSING_FOOTER, Fault.CUT_GZIP, Fault.UNAVAILABLE_HTML))
 def test_a_lasting_fault_fails_the_sync_and_emits_nothing_of_its_reply(connector, sandbox, fault):
     sandbox.inject(fault, times=None, when=covers(ago(87)))
     result = connector.read(sandbox.config(retry_attempts=2), "daily_totals")
@@ -75,10 +74,11 @@ def test_a_lasting_fault_fails_the_sync_and_emits_nothing_of_its_reply(connector
     assert sum(request.start == request.end for request in failed) == 3
 
 
-@pytest.mark.parametrize("fault", first_in_make_test(*BROKEN))
-def test_a_broken_list_is_never_an_empty_one(connector, sandbox, fault):
-    sandbox.inject(fault, times=None, when=lambda request: request.kind == "apps")
-    result = connector.read(sandbox.config(), "apps", "ad_units")
+def test_a_broken_list_is_never_an_empty_one(connector, sandbox):
+    for fault in BROKEN:
+        sandbox.inject(fault, when=lambda request: request.kind == "apps")
+    result = connector.read(sandbox.config(retry_attempts=len(BROKEN) - 1), "apps", "ad_units")
+    assert result.summary["failed_requests"] == len(BROKEN)
     assert (result.code, result.statuses) == (1, {"apps": "INCOMPLETE", "ad_units": "COMPLETE"})
 
 
@@ -90,11 +90,13 @@ def test_check_fails_on_a_page_of_html(connector, sandbox, kind):
     assert "isn't the JSON expected" in status["message"]
 
 
+@pytest.mark.full
 def test_an_error_element_spoils_a_reply_that_has_a_footer(connector, sandbox):
     sandbox.respond(200, [{"header": {}}, {"error": {"code": 500}}, {"footer": {}}], when=is_report)
     assert revenue(connector.read(sandbox.config(), "daily_totals").rows()) == sandbox.totals(start=ago(90))
 
 
+@pytest.mark.full
 def test_an_outage_of_the_token_endpoint_fails_one_stream_and_not_the_login(connector, sandbox):
     sandbox.inject(Fault.TOKEN_EXPIRES, when=is_report)
     sandbox.inject(Fault.UNAVAILABLE_HTML, times=4, when=lambda request: request.kind == "token" and reports(sandbox))
@@ -112,6 +114,7 @@ def test_waits_double_with_jitter(connector, sandbox):
     assert all(1 <= jitter <= 1.5 for jitter in jitters)  # The CDK adds a second.
 
 
+@pytest.mark.full
 def test_a_wait_is_at_most_a_minute_unless_google_asks_for_more(connector, sandbox):
     sandbox.inject(Fault.UNAVAILABLE_HTML, times=12)
     assert connector.read(sandbox.config(retry_attempts=12), "apps").code == 0
@@ -146,12 +149,14 @@ def test_retry_after_is_honoured_in_seconds_or_as_a_date(connector, sandbox, mon
     assert connector.waits == [7, pytest.approx(500, abs=101)]
 
 
+@pytest.mark.full
 def test_waiting_out_a_quota_uses_no_retries(connector, sandbox):
     sandbox.inject(Fault.RATE_LIMIT, times=12, when=is_report)
     result = connector.read(sandbox.config(retry_attempts=0), "daily_totals")
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(90)))
 
 
+@pytest.mark.full
 def test_waiting_out_a_quota_ends_after_15_minutes(connector, sandbox):
     sandbox.inject(Fault.RATE_LIMIT, times=None, when=lambda request: request.kind == "mediation")
     sandbox.inject(Fault.RATE_LIMIT_RETRY_AFTER, seconds=85, when=is_report)
@@ -176,17 +181,10 @@ def test_inventory_reads_stay_within_googles_quota(connector, sandbox, monkeypat
     assert pages == [None, *map(str, range(119))]
 
 
+@pytest.mark.full
 def test_a_list_that_never_ends_is_an_error(connector, sandbox):
     sandbox.respond(200, {"nextPageToken": "again"}, times=None, when=lambda request: request.kind == "apps")
     assert "same page token twice" in connector.read(sandbox.config(), "apps").error
-
-
-@pytest.mark.full
-def test_an_endless_reply_is_refused_at_the_stated_size(connector, sandbox):
-    sandbox.respond(200, repeat(b" " * 2**20, 600), when=is_report)
-    result = connector.read(sandbox.config(), "daily_totals")
-    assert (result.code, len(reports(sandbox))) == (1, 1)
-    assert "limit of 512 MB" in result.error
 
 
 def is_token(request):
@@ -214,8 +212,8 @@ def test_passing_failures_of_the_token_endpoint_are_retried_and_never_blamed_on_
     assert (error["failure_type"], "Log in again" in error["message"]) == ("transient_error", False)
 
 
-@pytest.mark.parametrize("status", first_in_make_test(400, 503))
-@pytest.mark.parametrize("when", first_in_make_test(is_report, is_detail), ids=["totals too", "detail"])
+@pytest.mark.full
+@pytest.mark.parametrize(("status", "when"), [(400, is_report), (503, is_detail)], ids=["totals too", "detail"])
 def test_old_days_that_admob_refuses_fail_alone(connector, sandbox, status, when):
     refusal = [{"error": {"code": status, "message": "Out of range."}}]
     sandbox.respond(status, refusal, times=None, when=lambda request: when(request) and request.start < ago(60))

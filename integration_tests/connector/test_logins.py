@@ -10,8 +10,10 @@ from integration_tests.connector.harness import TODAY, ago, assert_each_row_once
 STREAM = "daily_totals"
 
 
-def accounts(count):
-    return [Account(f"pub-{number}", rows_per_day=5, apps=2) for number in range(1, count + 1)]
+def accounts(count, history_days=3):
+    return [
+        Account(f"pub-{number}", rows_per_day=5, apps=2, history_days=history_days) for number in range(1, count + 1)
+    ]
 
 
 def totals(sandbox, *publisher_ids):
@@ -46,9 +48,10 @@ def test_ten_logins_give_the_same_totals_with_the_first_revoked(connector, serve
     assert any("Login 1" in warning and "revoked" in warning for warning in after.warnings)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("publisher_ids", "code"), [(["pub-1"], 0), ([], 1)])
 def test_a_login_revoked_in_mid_sync_fails_over(connector, serve, publisher_ids, code):
-    sandbox = serve(*accounts(1))
+    sandbox = serve(*accounts(1, history_days=60))
     config = with_backup(sandbox, publisher_ids=publisher_ids)
     sandbox.inject(
         Fault.HANG, when=lambda request: covers(ago(50))(request) and sandbox.revoke(config["refresh_token"])
@@ -66,6 +69,7 @@ def test_a_dead_login_fails_the_sync_without_publisher_ids(connector, serve):
     assert by_account(result) == totals(sandbox, "pub-1", "pub-3")
 
 
+@pytest.mark.full
 def test_logins_that_died_alike_are_one_cause_and_their_accounts_another(connector, serve):
     sandbox = serve(*accounts(3))
     state = connector.read(sandbox.config(initial_sync_days=0), STREAM).state
@@ -96,6 +100,7 @@ def test_an_account_that_a_login_stops_listing_is_never_dropped_in_silence(conne
     assert connector.read(config | {"publisher_ids": ["pub-2"]}, STREAM, state=second.state).code == 0
 
 
+@pytest.mark.full
 def test_an_unlisted_account_is_read_by_id(connector, serve):
     sandbox = serve(*accounts(2))
     token = sandbox.add_login("pub-1", also_reads=["pub-2"])
@@ -104,6 +109,7 @@ def test_an_unlisted_account_is_read_by_id(connector, serve):
     assert (result.code, result.summary["error_rate"], by_account(result)) == (0, 0, totals(sandbox, "pub-2"))
 
 
+@pytest.mark.full
 def test_a_login_may_have_its_own_client(connector, serve):
     sandbox = serve(*accounts(2))
     client = sandbox.add_client()
@@ -111,14 +117,16 @@ def test_a_login_may_have_its_own_client(connector, serve):
     assert by_account(connector.read(sandbox.config(additional_credentials=[login]), STREAM)) == totals(sandbox)
 
 
+@pytest.mark.full
 def test_an_account_added_later_gets_its_full_history(connector, serve):
-    sandbox = serve(*accounts(2))
+    sandbox = serve(*accounts(2, history_days=90))
     first = connector.read(sandbox.config(additional_credentials=[]), STREAM)
     second = connector.read(sandbox.config(), STREAM, state=first.state)
     days = {key: value["days"] for key, value in second.summary["streams"][STREAM]["accounts"].items()}
     assert days == {"pub-1": 36, "pub-2": 91}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("kind", "stream"), [("mediation", STREAM), ("ad_sources", "adapters")])
 def test_one_accounts_failure_does_not_stop_the_others(connector, serve, kind, stream):
     sandbox = serve(*accounts(3))
@@ -130,6 +138,7 @@ def test_one_accounts_failure_does_not_stop_the_others(connector, serve, kind, s
     assert "pub-1" in result.error
 
 
+@pytest.mark.full
 def test_a_user_without_an_account_is_an_error(connector, sandbox):
     sandbox.switch_account(sandbox.config()["refresh_token"], None)
     result = connector.read(sandbox.config(), STREAM)
@@ -137,6 +146,7 @@ def test_a_user_without_an_account_is_an_error(connector, sandbox):
     assert "no AdMob account" in result.error
 
 
+@pytest.mark.full
 def test_an_outage_is_not_blamed_on_the_config(connector, serve):
     sandbox = serve(*accounts(1))
     config = with_backup(sandbox, publisher_ids=["pub-1"])

@@ -47,6 +47,7 @@ def test_each_request_is_counted_and_keeps_its_connection(sandbox, caplog):
     assert "pool is full" not in caplog.text
 
 
+@pytest.mark.full
 def test_a_token_that_expires_under_all_of_them_is_replaced_once(sandbox):
     client = Client(sandbox)
     (token,) = sandbox.access_tokens
@@ -54,6 +55,7 @@ def test_a_token_that_expires_under_all_of_them_is_replaced_once(sandbox):
     assert client.read_together()["token_refreshes"] == len(sandbox.access_tokens) == 2
 
 
+@pytest.mark.full
 def test_a_login_that_is_revoked_under_all_of_them_is_one_failover(sandbox):
     client = Client(sandbox, additional_credentials=[{"refresh_token": sandbox.add_login()}])
     summary = client.read_together(lambda: sandbox.revoke(sandbox.config()["refresh_token"]))

@@ -1,4 +1,4 @@
-"""`doctor` runs the whole command. Most of that time goes into building the probe, which `reader_of` does once."""
+"""`doctor` runs the whole command. `reader_of` is for single checks, and builds the probe only once."""
 
 import json
 from contextlib import ExitStack

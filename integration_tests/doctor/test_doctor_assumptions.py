@@ -71,6 +71,7 @@ def test_a_tiny_day_may_exceed_its_total_by_any_share():
     assert (finding.verdict, finding.figures["excess_percent"]) == ("note", 100)
 
 
+@pytest.mark.full
 def test_a_day_that_fills_a_reply_is_compared_for_one_app(reader_of, shared_probe, monkeypatch):
     monkeypatch.setattr(shared_probe.probe._reports[DETAIL], "row_cap", 150)
     monkeypatch.setattr(sums, "MOST_ROWS", 30)
@@ -111,6 +112,7 @@ def test_other_types_in_the_right_unit_and_no_compression(reader_of):
     assert found.one("compression", is_compressed=False)["verdict"] == "note"
 
 
+@pytest.mark.full
 def test_other_units_and_unknown_fields_warnings_and_rows_are_named(reader_of):
     def with_surprises(request, rows):
         for metrics in (row["metricValues"] for row in rows):
@@ -178,6 +180,7 @@ def test_a_first_day_that_admob_refuses_is_a_problem(reader_of):
     assert Findings(history.check_history(reader)).one("refused_history")["verdict"] == "problem"
 
 
+@pytest.mark.full
 def test_revenue_that_is_older_than_seven_years(reader_of):
     _, reader = reader_of(Account(rows_per_day=2, apps=1, history_days=2700))
     found = Findings([*history.check_history(reader), *history.check_very_old_days(reader)])
@@ -185,6 +188,7 @@ def test_revenue_that_is_older_than_seven_years(reader_of):
     assert found.one("very_old_days", answer="rows")["verdict"] == "note"
 
 
+@pytest.mark.full
 def test_an_account_without_traffic_syncs_and_settles_nothing(reader_of):
     _, reader = reader_of(Account(rows_per_day=0))
     found = Findings(check_account(reader))

@@ -161,6 +161,7 @@ def test_two_accounts_by_id_a_dead_backup_login_and_passing_failures_stop_no_syn
     assert [result.one("totals_history", f"Account {number}")["figures"]["days"] for number in (1, 2)] == [20, 10]
 
 
+@pytest.mark.full
 def test_what_an_ordinary_account_is_refused_stops_no_sync(reader_of):
     _, reader = reader_of(Account(rows_per_day=20, history_days=10, has_campaigns=False, limited_access=True))
     refusals = Findings(check_account(reader)).all("refused")
@@ -195,6 +196,7 @@ def test_a_custom_report_that_admob_refuses_is_a_problem(doctor, sandbox):
     assert result.one("reports")["figures"]["custom report 1"] == 1
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [

@@ -65,6 +65,7 @@ def test_the_field_lists_equal_the_documents_enums(report):
         assert set(fields.metrics) == report_enums(report, "metrics", version)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("report", REPORTS)
 def test_each_dimension_alone_is_answered_with_every_metric_that_it_allows(report):
     with serving() as client:

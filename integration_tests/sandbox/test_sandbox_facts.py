@@ -19,6 +19,7 @@ def client():
         yield client
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("report", "dimensions", "metric"),
     [
@@ -90,6 +91,7 @@ def test_no_report_has_rows_outside_the_history(client):
     assert set(summed(client.rows(start=date(1, 1, 1), end=date(9999, 12, 31)))) == {(ago(n),) for n in range(121)}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("rows", "apps"), [(5, 7), (5, 1), (40, 2), (200, 7), (4000, 1)])
 def test_any_size_has_its_rows_an_unknown_country_every_day_and_an_unlisted_app(rows, apps):
     with serving(Account(rows_per_day=rows, apps=apps)) as client:
@@ -125,6 +127,7 @@ def test_a_restatement_changes_one_day_in_every_report():
     assert len(new) == int(0.75 * len(old))
 
 
+@pytest.mark.full
 def test_each_account_has_its_own_today():
     accounts = [Account("pub-1", "Pacific/Kiritimati"), Account("pub-2", "Etc/GMT+12")]
     sandbox = Sandbox(accounts, clock=lambda: datetime(2025, 1, 1, 11, tzinfo=UTC))
@@ -132,6 +135,7 @@ def test_each_account_has_its_own_today():
         assert max(sandbox.totals(publisher_id=publisher_id)) == (sandbox.today(publisher_id),) == (today,)
 
 
+@pytest.mark.full
 def test_a_days_facts_depend_on_the_seed_and_not_on_the_process_or_the_day_of_asking():
     code = f"""if True:
         import datetime, admob_sandbox

@@ -27,6 +27,7 @@ def client():
         yield client
 
 
+@pytest.mark.full
 @every_call
 @pytest.mark.parametrize(
     ("fault", "status", "start", "retry_after"),
@@ -81,6 +82,7 @@ def test_a_list_can_be_an_error_after_http_200(client):
     assert (reply.status_code, reply.json()["error"]["status"]) == (200, "INTERNAL")
 
 
+@pytest.mark.full
 def test_a_hang_holds_up_no_other_request(client):
     client.sandbox.inject(Fault.HANG, times=None, when=lambda request: request.kind == "apps")
     with pytest.raises(requests.ReadTimeout):
@@ -101,6 +103,7 @@ def test_stopping_ends_a_hang_and_frees_the_port():
         assert client.rows()
 
 
+@pytest.mark.full
 def test_a_trickle_keeps_coming_and_a_client_that_leaves_is_no_error(client, capfd):
     client.sandbox.inject(Fault.TRICKLE)
     with client.report(stream=True) as reply:

@@ -30,9 +30,7 @@ logger = logging.getLogger(__name__)
 
 MAX_REPLY_BYTES = 512 * 1024 * 1024  # Unpacked. 100,000 indented rows with every field come to about half of this.
 CHUNK_BYTES = 1024 * 1024
-MOST_WAITING_BYTES = (
-    8 * 1024 * 1024
-)  # A larger body, which means one that is not compressed, waits in a temporary file.
+MOST_WAITING_BYTES = 8 * 1024 * 1024  # A larger body, as when it isn't compressed, waits in a temporary file.
 MOST_CONNECTIONS = 100  # Kept for reuse. requests keeps 10, which a raised concurrency_level would pass.
 TIMEOUTS_FOR_A_REPLY = 10  # The timeout bounds silence. This bounds a reply that trickles in for ever.
 MOST_PATIENCE = 8  # The timeout doubles each time that it runs out, up to this many times the setting.
