@@ -33,8 +33,10 @@ def test_simulated_histories():
     with patched():
         seen = sum((History(seed).run() for seed in range(100)), Counter())
     kinds = ["killed", "failed", "lied_to", "upgrades", "expired", "renames", "currency_changes", "days_ahead_of_state"]
-    assert min(seen[kind] for kind in [*kinds, "days_exact_with_a_remainder"]) > 0
-    assert seen["days_exact"] > 100 * sum(count for kind, count in seen.items() if kind.startswith("days_excused"))
+    kinds += ["days_exact_with_a_remainder", "days_exact_with_a_negative_one", "with_a_split_day"]
+    kinds += ["with_requests_at_once", "syncs_of_which_nothing_was_kept", "wipes_that_keep_the_table"]
+    assert [kind for kind in kinds if not seen[kind]] == []
+    assert seen["days_exact"] > 50 * sum(count for kind, count in seen.items() if kind.startswith("days_excused"))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -139,7 +139,10 @@ class Command:
             code = main(arguments, stdout, source)
         except KilledError:
             code = -9
-        return Result(code, stdout.getvalue().decode())
+        result = Result(code, stdout.getvalue().decode())
+        if code == 1:  # pytest shows this if the test fails.
+            print(*(line for line in result.text.splitlines() if '"ERROR"' in line), sep="\n")
+        return result
 
     def read(self, config, *streams, state=None, sync_mode="incremental", kill_after=None):
         result = self.run(self.arguments("read", config, streams, state, sync_mode), kill_after)

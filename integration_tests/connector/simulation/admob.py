@@ -1,4 +1,4 @@
-"""A tiny AdMob that answers in memory. Its detail may lag or fall short, and it may fail or lie."""
+"""A tiny AdMob that answers in memory. Its detail may lag, fall short or run over, and it may fail or lie."""
 
 import json
 from collections import Counter
@@ -20,7 +20,8 @@ class Admob:
         self.names = dict.fromkeys(APPS, "first")
         self.withheld = {}  # For each key, the rows that are in its total alone.
         self.lags_from = None  # From this day on there are totals, and no detail.
-        self.expired = set()
+        self.over = {}  # For each key, the share by which each row exceeds the facts.
+        self.forgotten = set()
         self.behave(0, 0)
 
     def behave(self, failing, lying):
@@ -29,21 +30,27 @@ class Admob:
         self.lies = Counter()  # How many replies left out something of each key.
         self.false_totals = set()
         self.read = set()
+        self.has_failed = self.has_split = False
 
     def new_day(self, most_rows, unit):
-        """Each row is worth more than a tolerated share of the day, so that no lost row can pass for one."""
         rows = [(app, country) for app in APPS for country in ("US", "DE", None)]
         chosen = self.draw.sample(rows, self.draw.randint(0, most_rows))
         return {row: self.draw.randint(3 * unit, 9 * unit) for row in chosen}
 
+    def total(self, key):
+        return sum(self.facts[key].values())
+
     def detail(self, key):
-        if key in self.expired or (self.lags_from and key[1] >= self.lags_from):
+        if key in self.forgotten or (self.lags_from and key[1] >= self.lags_from):
             return {}
-        return {row: micros for row, micros in self.facts.get(key, {}).items() if row not in self.withheld.get(key, ())}
+        withheld, scale = self.withheld.get(key, ()), 1 + self.over.get(key, 0)
+        return {row: round(micros * scale) for row, micros in self.facts.get(key, {}).items() if row not in withheld}
 
     def answer(self, asked, can_shrink):
         """The body of a report."""
+        self.has_split |= bool(asked["filters"])
         if self.draw.random() < self.failing:
+            self.has_failed = True
             raise TooLargeError if can_shrink and self.draw.random() < 0.5 else RequestFailedError("gave up", TRANSIENT)
         names = [name for name in DIMENSIONS if name in asked["dimensions"]]
         rows = self._rows(asked, names)
@@ -65,7 +72,8 @@ class Admob:
             key = account, first_day + timedelta(number)
             if names:
                 self.read.add(key)
-            facts = self.detail(key) if names or key in self.expired else self.facts.get(key, {})
+            # A report by app alone lists the apps that have no detail too.
+            facts = self.detail(key) if "COUNTRY" in names or key in self.forgotten else self.facts.get(key, {})
             for row, micros in facts.items():
                 values = dict(zip(DIMENSIONS, row, strict=True))
                 if all(values[name] in allowed for name, allowed in filters.items()):

@@ -11,9 +11,14 @@ def key_of(row):
 
 
 class Destination:
-    def __init__(self, deletes):
-        self.deletes = deletes
-        self.by_id, self.state = {}, {}
+    def __init__(self, deletes, keeps_failed_syncs):
+        self.deletes, self.keeps_failed_syncs = deletes, keeps_failed_syncs
+        self.by_id, self.state, self.generation = {}, {}, 0
+
+    def wipe_state(self):
+        """As Airbyte's refresh and its Clear do."""
+        self.state = {}
+        self.generation += 1
 
     def load(self, items, states_lost=0):
         """The last `states_lost` states are never saved. Returns the days that got rows which no saved state opened."""

@@ -20,22 +20,31 @@ from source_admob.runner.messages import Batch, state_message
 from source_admob.runner.streams import Runner
 
 STREAM = "report"
-CATALOG = models.ConfiguredAirbyteCatalog(
-    [
-        models.ConfiguredAirbyteStream(
-            models.AirbyteStream(name, {}, []), models.SyncMode.incremental, models.DestinationSyncMode.append_dedup
-        )
-        for name in (STREAM, "report_days")
-    ]
-)
-world = SimpleNamespace(admob=None, accounts=None, now=None)  # For the classes below, which the CDK builds.
+world = SimpleNamespace(waiting=[])  # For the classes below, which the CDK builds.
+
+
+def catalog(generation):
+    modes = models.SyncMode.incremental, models.DestinationSyncMode.append_dedup
+    streams = [models.AirbyteStream(name, {}, []) for name in (STREAM, "report_days")]
+    return models.ConfiguredAirbyteCatalog(
+        [
+            models.ConfiguredAirbyteStream(each, *modes, generation_id=generation, minimum_generation_id=0)
+            for each in streams
+        ]
+    )
 
 
 @dataclass
 class Requester:
     def ask(self, stream_slice, decode, can_shrink, turn):
+        """Requests wait together, each in its thread. They are answered in turn, so that a seed repeats."""
         if turn:
-            turn.wait()  # Several requests wait here at once. They are answered in turn, so that a seed repeats.
+            world.waiting.append(turn)
+            world.has_overlapped |= len(world.waiting) > 1
+            try:
+                turn.wait()
+            finally:
+                world.waiting.remove(turn)
         return SimpleNamespace(value=decode(world.admob.answer(dict(stream_slice), can_shrink)))
 
 
@@ -77,7 +86,7 @@ def source(row_cap, step, small_lookback_rows):
             "version": manifest["version"],
             "check": manifest["check"],
             "streams": [report | {"$parameters": parameters}, receipts],
-            "concurrency_level": {"type": "ConcurrencyLevel", "default_concurrency": 1},  # So that a seed repeats.
+            "concurrency_level": {"type": "ConcurrencyLevel", "default_concurrency": 1},  # One account at a time.
         }
     )
 
@@ -96,6 +105,7 @@ def patched():
     stack = ExitStack()
     stack.enter_context(mock.patch("source_admob.sync.datetime", Clock))
     stack.enter_context(mock.patch.object(Runner, "_pre_process_manifest", expand_once))
+    stack.enter_context(mock.patch.object(Runner, "concurrency_level", property(lambda _: world.requests_at_once)))
     stack.enter_context(mock.patch.object(Runner, "_validate_source", return_value=None))
     stack.enter_context(
         mock.patch.object(cdk, "get_declarative_component_schema", cache(cdk.get_declarative_component_schema))
@@ -106,22 +116,20 @@ def patched():
 @dataclass
 class Output:
     items: list = field(default_factory=list)  # (stream, record) and (None, state), in their order.
-    failures: list = field(default_factory=list)
-    warnings: list = field(default_factory=list)
+    failures: list = field(default_factory=list)  # As in the summary.
 
     def records(self, stream):
         return [item for name, item in self.items if name == stream]
 
 
-def sync(source, config, state):
-    output = Output()
-    logger = SimpleNamespace(warning=lambda _, text: output.warnings.append(text), info=lambda *_, **__: None)
+def sync(source, config, state, generation):
+    output, logger = Output(), mock.Mock(spec=["info", "warning"])
+    world.has_overlapped = False
     with suppress(SyncFailedError), mock.patch("source_admob.runner.ending.logger", logger):
-        for item in source.read_batches(config, CATALOG, [state_message(STREAM, state).state]):
+        for item in source.read_batches(config, catalog(generation), [state_message(STREAM, state).state]):
             if isinstance(item, Batch):
                 output.items += [(item.stream_name, row) for row in item.rows]
             elif item.state and item.state.stream.stream_descriptor.name == STREAM:
                 output.items.append((None, vars(item.state.stream.stream_state)))
-            elif item.trace and item.trace.error:
-                output.failures.append(item.trace.error.message)
+    output.failures = logger.info.call_args.kwargs["extra"]["summary"]["failures"]
     return output
