@@ -105,10 +105,8 @@ def test_a_remainder_never_stands_in_for_rows_that_are_stored_under_old_ids(conn
     table, config = old_table(), sandbox.config(**SETTINGS)
     sandbox.lag_detail(3, "pub-1")
     result = table.sync(connector, config)
-    assert (result.code, table.revenue(BY)) == (0, facts(sandbox))
-    assert f"pub-1, {ago(2)} to {ago(0)}: AdMob has totals but no rows" in result.warnings[0]
-    sandbox.lag_detail(4, "pub-1")
-    assert old_table().sync(connector, config).code == 1  # Now a settled day lacks them.
+    assert (result.code, table.revenue(BY)) == (1, facts(sandbox))  # The source can't know that they add up.
+    assert f"pub-1, {ago(2)} to {ago(0)}: AdMob has totals but no rows" in result.error
     sandbox.lag_detail(0, "pub-1")
     assert (table.sync(connector, config).code, table.revenue(BY)) == (0, facts(sandbox))
 

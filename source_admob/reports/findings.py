@@ -83,11 +83,11 @@ class Findings:
     def _say_missing(self) -> None:
         cause = "AdMob has totals but no rows for these days, when asked again too. Nothing was sent for them."
         for day in self._days[Verdict.MISSING]:
-            if self._judge.period.is_young(day):
-                self._summary.warn(Code.ROWS_MISSING, f"{cause} The next sync reads them again.", [day])
-            elif self._stored[day].has_old_ids and self._judge.report.has_earnings:
+            if self._stored[day].has_old_ids and self._judge.report.has_earnings:
                 advice = f"The table may hold rows under their old ids. If the next syncs fail too, {START_AFRESH}"
                 self._summary.fail(ConfigError(f"{cause} {advice}", Code.ROWS_MISSING), [day])
+            elif self._judge.period.is_young(day):  # Then the report has no earnings, so no money is missing.
+                self._summary.warn(Code.ROWS_MISSING, f"{cause} The next sync reads them again.", [day])
             else:
                 advice = f"If the next syncs fail too, {ACCEPT_ANYTHING}, which gives up any stored rows of these days."
                 self._summary.fail(ConfigError(f"{cause} {advice}", Code.ROWS_MISSING), [day])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from source_admob.reports.calendar import span
@@ -42,17 +43,17 @@ class Report:
         """The campaign report has no header, footer, filters or currency setting."""
         return self.report_type == "campaign"
 
-    @property
+    @cached_property
     def totals(self) -> Self | None:
         """The same report by DATE alone, with the metrics that add up."""
         metrics = tuple(metric for metric in self.metrics if metric.adds_up)
         return replace(self.by([]), metrics=metrics) if metrics and not self.is_campaign else None
 
-    @property
+    @cached_property
     def has_earnings(self) -> bool:
         return METRICS["ESTIMATED_EARNINGS"] in self.metrics
 
-    @property
+    @cached_property
     def key_columns(self) -> list[str]:
         """What dimension_key is made of."""
         keys = sorted((field.name, field.column) for field in self.dimensions if not field.label_of)

@@ -1,5 +1,6 @@
 """Runs the histories from the first seed up to the second, or from 0 up to the only one, and prints what happened."""
 
+import gc
 import logging
 import multiprocessing
 import sys
@@ -22,6 +23,8 @@ def run(seeds):
 
 
 logging.disable()
+gc.freeze()
+gc.set_threshold(50_000)
 seeds = range(*map(int, sys.argv[1:]))
 with multiprocessing.get_context("fork").Pool() as pool:
     seen = sum(pool.imap_unordered(run, [seeds[start : start + 50] for start in range(0, len(seeds), 50)]), Counter())

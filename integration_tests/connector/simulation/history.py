@@ -22,7 +22,8 @@ class History:
     def __init__(self, seed):
         self.draw = draw = random.Random(seed)
         self.now = datetime(2026, 6, 15, 12, tzinfo=UTC)
-        self.admob = Admob(draw, draw.choice([5, 9, 40, 100_000]))
+        history_days = draw.choice([4, 12, 12, 25, 100])
+        self.admob = Admob(draw, draw.choice([5, 9, 40, 100_000] if history_days < 100 else [40, 100_000]))
         self.source = source(self.admob.row_cap, draw.choice([3, 30, 92]), draw.choice([0, 0, 50_000]))
         self.state_sizes_to_gather = draw.choice([0, 5, 20, 20])
         self.requests_at_once = draw.choice([1, 3, 8, 8])
@@ -30,7 +31,7 @@ class History:
         self.unit = draw.choice([1_000_000, 1_000_000, 10_000])  # The last earns under a dollar a day.
         self.always_withheld = draw.choice([0, 0, 0.15])  # The share of each new day's rows.
         self.always_over = draw.choice([0, 0, 0, 0.009])  # The share by which they exceed its total.
-        self.first_day = self.today - timedelta(draw.choice([4, 12, 12, 25, 100]))
+        self.first_day = self.today - timedelta(history_days)
         self.config = LOGIN | {
             "start_date": str(self.first_day),
             "end_date": "",

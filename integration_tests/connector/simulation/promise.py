@@ -159,7 +159,7 @@ class Promise:
             return sum(other[0] == key[0] and not admob.facts[other] for other in self.had_rows) > 7
         total, in_rows = admob.total(key), sum(admob.detail(key).values())
         if code == "rows_missing":
-            return self.age(key) >= YOUNG_DAYS and total and not in_rows
+            return total and not in_rows and (self.age(key) >= YOUNG_DAYS or self.seen["upgrades"])
         if code == "rows_over_total":
             percent = self.config["max_total_difference_percent"]
             return self.age(key) >= YOUNG_DAYS and in_rows > total * (1 + percent / 100)

@@ -16,6 +16,7 @@ from source_admob import SourceAdmob
 from source_admob.components.accounts import AccountRouter
 from source_admob.config import load_manifest
 from source_admob.errors import SyncFailedError
+from source_admob.runner.manifest import Manifest
 from source_admob.runner.messages import Batch, state_message
 from source_admob.runner.streams import Runner
 
@@ -102,7 +103,16 @@ def patched():
             cdk.validate_manifest(expanded[key], runner._declarative_component_schema)
         return expanded[key]
 
+    resolved = {}
+
+    def resolve_once(written):
+        if id(written) not in resolved:
+            with mock.patch("source_admob.runner.manifest.check_manifest"):  # It would refuse the router above.
+                resolved[id(written)] = Manifest(written)
+        return resolved[id(written)]
+
     stack = ExitStack()
+    stack.enter_context(mock.patch("source_admob.source.Manifest", resolve_once))
     stack.enter_context(mock.patch("source_admob.sync.datetime", Clock))
     stack.enter_context(mock.patch.object(Runner, "_pre_process_manifest", expand_once))
     stack.enter_context(mock.patch.object(Runner, "concurrency_level", property(lambda _: world.requests_at_once)))
