@@ -9,10 +9,12 @@ from airbyte_cdk.sources.declarative.parsers.manifest_reference_resolver import 
 from source_admob.config.manifest import stream_name
 from source_admob.runner.manifest_checks import check_manifest, check_references, class_of, parents_among
 from source_admob.runner.mistakes import Node, located
+from source_admob.runner.template_lock import lock_templates
 
 
 class Manifest:
     def __init__(self, written: Mapping[str, Any]) -> None:
+        lock_templates()
         check_references(Node(written))
         try:
             resolved = ManifestReferenceResolver().preprocess_manifest(written)
