@@ -1,5 +1,6 @@
 """The files that Airbyte and its users read beside the connector agree with the connector."""
 
+import io
 import json
 import tomllib
 from urllib.parse import urlsplit
@@ -13,23 +14,27 @@ from integration_tests.packaging.samples import (
     SAMPLES,
     assert_synced,
     messages,
-    run,
     sample,
     small_sandbox,
     write_samples,
 )
-from integration_tests.services import ROOT, command
+from integration_tests.services import ROOT
+from source_admob.run import main
 
 METADATA = yaml.safe_load((ROOT / "metadata.yaml").read_text())["data"]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
+def connector(*arguments):
+    output = io.BytesIO()
+    assert main(list(map(str, arguments)), output) == 0
+    return output.getvalue().decode()
+
+
 @pytest.fixture(scope="module")
 def suggested_streams():
     """The built-in ones, by name."""
-    [catalog] = messages(
-        run(command("source-admob"), "discover", "--config", SAMPLES / "invalid_config.json"), "catalog"
-    )
+    [catalog] = messages(connector("discover", "--config", SAMPLES / "invalid_config.json"), "catalog")
     return {stream["name"]: stream for stream in catalog["streams"] if stream["json_schema"]["x-suggested"]}
 
 
@@ -62,6 +67,14 @@ def test_the_workflow_builds_for_arm64_and_tries_the_newest_cdk_weekly():
     assert workflow["jobs"]["newest-cdk"]["steps"][-1]["run"] == "make newest-cdk-test"
 
 
+def test_the_release_workflow_publishes_both_images_and_only_after_ci_passes():
+    jobs = yaml.safe_load((ROOT / ".github/workflows/release.yml").read_text())["jobs"]
+    built = {ROOT / image["dockerfile"] for image in jobs["images"]["strategy"]["matrix"]["include"]}
+    assert built == {ROOT / "Dockerfile", ROOT / "deploy/Dockerfile"}
+    assert jobs["check"]["uses"] == "./.github/workflows/ci.yml"
+    assert (jobs["images"]["needs"], jobs["release"]["needs"]) == (["check", "wheel"], "images")
+
+
 def test_the_icon_is_a_square_svg():
     icon = ElementTree.parse(ROOT / METADATA["icon"]).getroot()
     assert icon.tag == "{http://www.w3.org/2000/svg}svg"
@@ -78,7 +91,8 @@ def test_the_sample_catalog_has_the_suggested_streams_with_their_keys_and_cursor
         assert entries[name].get("cursor_field") == stream.get("default_cursor_field")
 
 
-def test_a_read_with_the_samples_goes_on_from_the_sample_state(tmp_path):
+def test_a_read_with_the_samples_goes_on_from_the_sample_state(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     [saved] = [entry["stream"] for entry in sample("sample_state")]
     [(publisher_id, account)] = saved["stream_state"]["accounts"].items()
     with small_sandbox(history_days=20) as sandbox:
@@ -86,7 +100,7 @@ def test_a_read_with_the_samples_goes_on_from_the_sample_state(tmp_path):
         config = json.loads((tmp_path / "config.json").read_text()) | {"start_date": account["start_date"]}
         (tmp_path / "config.json").write_text(json.dumps(config))
         files = ("--config", "config.json", "--catalog", "catalog.json", "--state", SAMPLES / "sample_state.json")
-        output = run(command("source-admob"), "read", *files, cwd=tmp_path)
+        output = connector("read", *files)
 
     assert_synced(output, sandbox)
     written = [state["stream"] for state in messages(output, "state")]
