@@ -16,7 +16,7 @@ ifneq ($(findstring libfaketime,$(LD_PRELOAD)),)
 unexport LD_PRELOAD
 endif
 
-.PHONY: demo test full-test external-test newest-cdk-test simulate lint bench lock image image-test install-test acceptance-live
+.PHONY: demo test full-test external-test newest-cdk-test simulate lint bench lock tools wheel image image-test install-test acceptance-live
 .DELETE_ON_ERROR:
 
 demo: .envs/pipeline/.ready
@@ -28,7 +28,9 @@ test: .envs/dev/.ready
 full-test: .envs/dev/.ready
 	$(DEV)/$(PYTEST) -m "full and not external"
 
-external-test: .envs/dev/.ready $(TOOLS)
+tools: $(TOOLS)
+
+external-test: .envs/dev/.ready tools
 	$(DEV)/$(PYTEST) -m external
 
 newest-cdk-test: $(UV)
@@ -60,6 +62,9 @@ bench: .envs/dev/.ready
 	$(DEV)/python -m benchmarks.trends
 	$(DEV)/admob demo
 	$(DEV)/python -m benchmarks.dashboard
+
+wheel: | $(UV)
+	$(UV) build --python $(PYTHON) --out-dir dist
 
 image:
 	scripts/build-image.sh $(IMAGE)

@@ -3,7 +3,6 @@
 import gc
 import os
 import sys
-from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -24,10 +23,9 @@ os.environ.update(
 )
 
 with importing_the_cdk():
-    from airbyte_cdk.sources.declarative import concurrent_declarative_source as cdk
+    from unit_tests.connector import quick_cdk
 
-# Parsing the CDK's schema is a quarter of a small sync.
-cdk.get_declarative_component_schema = cache(cdk.get_declarative_component_schema)
+quick_cdk.install()
 gc.set_threshold(50_000)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

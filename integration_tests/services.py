@@ -54,7 +54,10 @@ def postgres_program(name):
 
 
 def on_the_tests_clock():
-    """Variables with which a program follows the tests' clock. Its timers and its files' times stay the machine's."""
+    """Variables with which a program follows the tests' clock.
+
+    libfaketime gives a signal handler the machine's time. So no test can rely on Postgres's own timeouts.
+    """
     if FILE_VARIABLE not in os.environ:  # A script, and not a test.
         return {}
     libraries = [path for pattern in LIBFAKETIME for path in Path("/").glob(pattern)]

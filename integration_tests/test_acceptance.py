@@ -65,6 +65,7 @@ def test_the_standard_tests_pass_with_records_in_every_stream():
     assert [request.kind for request in sandbox.requests if request.status == 401] == ["token"]
 
 
+@pytest.mark.full
 def test_the_live_command_passes_on_an_ordinary_account_and_leaves_no_secret_behind(tmp_path):
     temporary = tmp_path / "temporary"
     temporary.mkdir()

@@ -54,7 +54,10 @@ def test_check_finds_a_scope_that_is_too_narrow_for_the_lists(connector, sandbox
     assert (status, "scope is too narrow" in message) == ("FAILED", True)
 
 
-@pytest.mark.parametrize(("silent", "expected"), [({"pub-1"}, "SUCCEEDED"), ({"pub-1", "pub-2", "pub-3"}, "FAILED")])
+@pytest.mark.parametrize(
+    ("silent", "expected"),
+    [pytest.param({"pub-1"}, "SUCCEEDED", marks=pytest.mark.full), ({"pub-1", "pub-2", "pub-3"}, "FAILED")],
+)
 def test_check_ends_at_its_deadline(connector, three, monkeypatch, silent, expected):
     monkeypatch.setattr("source_admob.runner.check.CHECK_SECONDS", 5 if len(silent) == 1 else 0.5)
     three.inject(Fault.HANG, times=None, when=lambda request: is_detail(request) and request.publisher_id in silent)

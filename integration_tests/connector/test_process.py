@@ -24,7 +24,10 @@ def secrets_of(sandbox):
 
 @pytest.mark.parametrize(
     ("end", "code"),
-    [(lambda process: process.stdout.close(), 1), (lambda process: process.terminate(), 128 + signal.SIGTERM)],
+    [
+        pytest.param(lambda process: process.stdout.close(), 1, marks=pytest.mark.full),
+        (lambda process: process.terminate(), 128 + signal.SIGTERM),
+    ],
 )
 def test_a_closed_stdout_or_sigterm_ends_a_process_that_is_waiting(connector, live, end, code):
     live.inject(Fault.HANG, times=None, when=is_report)
@@ -44,10 +47,13 @@ def test_debug_output_and_the_disk_hold_no_secret_and_no_report_body(connector, 
     scratch = tmp_path_factory.mktemp("scratch")
     files = []
 
+    def is_refused(request):
+        return request.kind == "network" and request.publisher_id == "pub-1"
+
     def echo(request):
         files.extend(scratch.rglob("*"))
-        if request.kind == "network" and request.publisher_id == "pub-1":
-            live.respond(400, {"error": {"message": " ".join(secrets_of(live))}}, when=is_report)
+        if is_refused(request):
+            live.respond(400, {"error": {"message": " ".join(secrets_of(live))}}, when=is_refused)
 
     live.inject(Fault.HANG, when=echo)
     arguments = connector.arguments("read", live.config(), [*LISTS[:5], "network_reports"])
@@ -56,7 +62,7 @@ def test_debug_output_and_the_disk_hold_no_secret_and_no_report_body(connector, 
     result = connector.process([*arguments, "--debug"], env=environment)
     assert "**** **** ****" in result.error
     assert [secret for secret in secrets_of(live) if secret in result.text] == []
-    assert "networkReport:generate gave HTTP 200" in result.text
+    assert "networkReport:generate?prettyPrint=false gave HTTP 200" in result.text
     assert "microsValue" not in result.text
     assert (files, (connector.folder / "config.json").read_bytes()) == ([], config)
 

@@ -28,6 +28,12 @@ def assert_states_count_their_records(result):
             assert state["sourceStats"]["recordCount"] == counts.pop(state["stream"]["stream_descriptor"]["name"], 0)
 
 
+def test_a_few_simulated_histories():
+    with patched():
+        assert sum(History(seed).run()["days_exact"] for seed in range(100, 106))
+
+
+@pytest.mark.full
 def test_simulated_histories():
     """`make simulate` runs many more."""
     with patched():
@@ -39,7 +45,7 @@ def test_simulated_histories():
     assert seen["days_exact"] > 50 * sum(count for kind, count in seen.items() if kind.startswith("days_excused"))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(1, 8))])
 def test_a_plain_sum_equals_the_facts_once_a_sync_of_the_real_command_succeeds(connector, serve, seed):
     draw = random.Random(seed)
     accounts = [

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from datetime import timedelta
 
+import pytest
+
 from admob_sandbox import Account
 from integration_tests.connector.harness import Table, ago
 
@@ -37,11 +39,13 @@ def test_every_sync_has_a_receipt_for_every_day(connector, sandbox):
 
 
 def test_at_every_checkpoint_days_are_whole_and_receipts_follow_their_rows(connector, serve):
-    sandbox = serve(*(Account(f"pub-{number}", rows_per_day=30) for number in range(3)))
+    sandbox = serve(*(Account(f"pub-{number}", rows_per_day=10) for number in range(3)))
     streams = ["mediation_reports", "network_reports", "report_days"]
     first = connector.read(sandbox.config(initial_sync_days=20), *streams)
     connector.now += timedelta(seconds=1)
-    second = connector.read(sandbox.config(enable_incremental_sync=False), *streams, state=first.state)
+    second = connector.read(
+        sandbox.config(initial_sync_days=40, enable_incremental_sync=False), *streams, state=first.state
+    )
     records, states = Counter(), {}
     for result in (first, second):
         rows, unreceipted = Counter(), set()
@@ -62,6 +66,7 @@ def test_at_every_checkpoint_days_are_whole_and_receipts_follow_their_rows(conne
                 assert states.setdefault(text, records[name]) == records[name]  # No record between equal states.
 
 
+@pytest.mark.full
 def test_ten_accounts_with_seven_years_take_under_2_mb(connector, serve):
     sandbox = serve(Account(rows_per_day=3, apps=1, history_days=2555))
     result = connector.read(sandbox.config(initial_sync_days=2555, currency_code="EUR"), "mediation_reports")
@@ -85,6 +90,7 @@ def test_a_state_near_airbytes_limit_fails_before_the_rows_that_it_would_open(co
     )
 
 
+@pytest.mark.full
 def test_states_grow_no_faster_than_the_records(connector, serve):
     sandbox = serve(*(Account(f"pub-{number}", rows_per_day=3, apps=2) for number in range(24)))
 

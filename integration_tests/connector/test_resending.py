@@ -8,7 +8,7 @@ from admob_sandbox import Account
 from integration_tests.connector.harness import Table, ago, revenue
 
 CUSTOM = {"name": "mine", "report_type": "mediation", "dimensions": ["COUNTRY"], "metrics": ["ESTIMATED_EARNINGS"]}
-WAYS = ["setting", "resend", "refresh"]
+WAYS = ["setting", pytest.param("resend", marks=pytest.mark.full), "refresh"]
 
 
 def again(table, connector, config, way, **options):

@@ -12,8 +12,13 @@ YOUNG = {0, 1, 2}
 
 
 @pytest.fixture
+def sandbox(serve):
+    return serve(Account(rows_per_day=6, apps=2))
+
+
+@pytest.fixture
 def large(connector):
-    """The sandbox's 36 days of 20 rows count as a large lookback."""
+    """The sandbox's 36 days of 6 rows count as a large lookback."""
     connector.edit_manifest = lambda manifest: manifest["definitions"]["report_stream"]["retriever"].update(
         small_lookback_rows=100
     )
@@ -40,7 +45,7 @@ def table(connector, sandbox):
 
 def test_a_second_sync_reads_the_young_days_and_those_whose_totals_changed(connector, sandbox, table, large):
     sandbox.restate(ago(20))
-    sandbox.restate(ago(70), scale=1, remove=0.2)
+    sandbox.restate(ago(70), scale=1, remove=0.5)
     assert ages_read(table, connector, sandbox) == YOUNG | {20, 70}
     assert table.revenue() == sandbox.totals(start=ago(90))
     assert len(table.sync(connector, sandbox.config()).receipts(STREAM)) == 91
@@ -135,6 +140,7 @@ def test_a_young_day_that_came_short_and_then_worse_is_still_read_once_it_is_set
     assert [row["date"] for row in table.rows if row["is_remainder"] and row["date"] >= str(ago(2))] == []
 
 
+@pytest.mark.full
 def test_ten_small_accounts_take_two_requests_for_each_report(connector, serve):
     sandbox = serve(*(Account(f"pub-{number}", rows_per_day=5, apps=2) for number in range(10)))
     streams = [STREAM, "network_reports", "daily_totals", "report_days"]

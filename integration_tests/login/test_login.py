@@ -1,4 +1,4 @@
-"""`admob login`, as a process, against the sandbox's consent screen."""
+"""`admob login` against the sandbox's consent screen."""
 
 import io
 import json
@@ -8,14 +8,18 @@ import socket
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import requests
 
 from admob_sandbox import READONLY_SCOPE, REPORT_SCOPE, Account, Fault, Sandbox
+from integration_tests.pipeline.running import admob
 from integration_tests.services import command
 from source_admob.config import clean
 from source_admob.run import main
@@ -36,6 +40,11 @@ def visit_elsewhere(url):
     return requests.get(url, allow_redirects=False, timeout=60).headers["Location"] + "\n"
 
 
+def without_secrets(output):
+    assert not re.search("Traceback|sandbox-(client-secret|refresh-token|access-token|code)", output)
+    return output
+
+
 @dataclass
 class User:
     sandbox: Sandbox
@@ -50,7 +59,14 @@ class User:
         self.config_path.parent.mkdir(exist_ok=True)
         self.config_path.write_text(json.dumps(config), encoding="utf-8-sig")
 
-    def log_in(self, browse=visit, browser=None, exit_code=0):
+    def log_in(self, exit_code=0):
+        """In this process, with a thread for a browser."""
+        with ThreadPoolExecutor() as browser, mock.patch("webbrowser.open", partial(browser.submit, visit)):
+            done = admob("login", self.client_path, "--config", self.config_path)
+        assert done.returncode == exit_code, done.stdout + done.stderr
+        return without_secrets(done.stdout + done.stderr)
+
+    def log_in_as_a_process(self, browse=visit, browser=None, exit_code=0):
         arguments = [command("admob"), "login", self.client_path, "--config", self.config_path]
         with subprocess.Popen(
             arguments if browser else [*arguments, "--no-browser"],
@@ -71,15 +87,7 @@ class User:
                 assert process.wait() == exit_code, output
             finally:
                 process.kill()
-        for secret in (
-            "Traceback",
-            "sandbox-client-secret",
-            "sandbox-refresh-token",
-            "sandbox-access-token",
-            "sandbox-code",
-        ):
-            assert secret not in output
-        return output
+        return without_secrets(output)
 
     def passes_check(self):
         main(["check", "--config", str(self.config_path)], output := io.BytesIO())
@@ -104,7 +112,7 @@ def user(sandbox, tmp_path):
 def test_a_first_login_opens_the_browser_and_writes_a_private_config_that_works(user, sandbox):
     browser = f"{sys.executable} -c 'import sys, urllib.request; urllib.request.urlopen(sys.argv[1])' %s"
 
-    output = user.log_in(browser=browser)
+    output = user.log_in_as_a_process(browser=browser)
 
     assert f"{FIRST} (USD, America/Los_Angeles)" in output
     assert "Warning" not in output
@@ -124,7 +132,7 @@ def test_it_ends_by_suggesting_the_doctor_and_gives_the_environments_secrets_to_
     seen = user.client_path.with_name("environment.txt")
     script = f'print(os.environ, file=open("{seen}", "w"), flush=True); urllib.request.urlopen(sys.argv[1])'
 
-    output = user.log_in(browser=f"{sys.executable} -c 'import os, sys, urllib.request; {script}' %s")
+    output = user.log_in_as_a_process(browser=f"{sys.executable} -c 'import os, sys, urllib.request; {script}' %s")
 
     assert output.splitlines()[-2] == f"  admob doctor --config {user.config_path}"
     assert "take the place of ADMOB_REFRESH_TOKEN, which" in output
@@ -133,14 +141,17 @@ def test_it_ends_by_suggesting_the_doctor_and_gives_the_environments_secrets_to_
 
 
 def test_without_a_browser_the_address_is_pasted_back_and_a_wrong_paste_can_be_retried(user):
-    output = user.log_in(lambda url: f"{url}\n\n  '{visit_elsewhere(url).strip().removeprefix('http://')}' \r\n")
+    output = user.log_in_as_a_process(
+        lambda url: f"{url}\n\n  '{visit_elsewhere(url).strip().removeprefix('http://')}' \r\n"
+    )
 
     assert output.count("That isn't the address") == 1
     assert user.config["publisher_ids"] == [FIRST]
 
 
+@pytest.mark.full
 def test_the_address_from_another_login_is_refused(user, sandbox):
-    output = user.log_in(lambda url: visit_elsewhere(url).replace("state=", "state=old"), exit_code=1)
+    output = user.log_in_as_a_process(lambda url: visit_elsewhere(url).replace("state=", "state=old"), exit_code=1)
 
     assert "without the right address" in output
     assert [request.kind for request in sandbox.requests] == ["consent"]
@@ -234,6 +245,7 @@ def test_a_login_that_cannot_be_checked_is_kept_and_the_accounts_are_not_narrowe
     assert "publisher_ids" not in user.config
 
 
+@pytest.mark.full
 def test_a_web_client_works_through_its_registered_loopback_address(user, sandbox):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         registered = f"http://localhost:{probe.getsockname()[1]}/callback"
@@ -241,7 +253,7 @@ def test_a_web_client_works_through_its_registered_loopback_address(user, sandbo
         json.dumps({"web": sandbox.client_file()["installed"] | {"redirect_uris": [registered]}})
     )
 
-    user.log_in()
+    user.log_in_as_a_process()  # With --no-browser, though the user's browser is on this machine.
 
     assert sandbox.requests[0].query["redirect_uri"] == registered
     assert user.config["publisher_ids"] == [FIRST]
@@ -287,7 +299,8 @@ def test_a_config_that_cannot_be_added_to_is_found_before_consent_and_never_over
     user.save({})
     user.config_path.write_text(content)
 
-    output = user.log_in(browse=lambda url: pytest.fail("Consent was asked for."), exit_code=1)
+    output = user.log_in(exit_code=1)
 
     assert message in output
+    assert user.sandbox.requests == []
     assert user.config_path.read_text() == content

@@ -96,6 +96,11 @@ def connector_only(wheel, tmp_path_factory):
     return install(tmp_path_factory.mktemp("environment"), wheel)
 
 
+@pytest.fixture(scope="module")
+def with_singer(wheel, tmp_path_factory):
+    return install(tmp_path_factory.mktemp("environment"), f"{wheel}[singer]")
+
+
 @pytest.fixture
 def sandbox(tmp_path):
     with small_sandbox() as sandbox:
@@ -105,7 +110,7 @@ def sandbox(tmp_path):
 
 def install(environment, requirement):
     run(UV, "venv", "--python", sys.executable, environment)
-    run(UV, "pip", "install", "--compile-bytecode", "--python", environment, "--constraint", LOCK, requirement)
+    run(UV, "pip", "install", "--python", environment, "--constraint", LOCK, requirement)
     return environment
 
 
@@ -148,7 +153,7 @@ def test_the_connector_reads_when_installed_from_the_wheel(connector_only, sandb
 def test_the_connector_reads_when_pip_installs_it_from_git(repository, sandbox, tmp_path, tmp_path_factory):
     environment = tmp_path_factory.mktemp("environment")
     run(sys.executable, "-m", "venv", environment)
-    run(environment / "bin/pip", "install", "--constraint", LOCK, f"git+{repository.as_uri()}")
+    run(environment / "bin/pip", "install", "--no-compile", "--constraint", LOCK, f"git+{repository.as_uri()}")
     assert_synced(read(environment, tmp_path), sandbox)
 
 
@@ -161,20 +166,18 @@ def test_a_command_without_its_extra_says_how_to_install_it(connector_only, tmp_
     assert "Traceback" not in result.stderr
 
 
-def test_the_tap_reads_with_the_singer_extra(wheel, sandbox, tmp_path, tmp_path_factory):
-    environment = install(tmp_path_factory.mktemp("environment"), f"{wheel}[singer]")
-    output = run(environment / "bin/tap-admob", "--config", "config.json", cwd=tmp_path)
+def test_the_tap_reads_with_the_singer_extra(with_singer, sandbox, tmp_path):
+    output = run(with_singer / "bin/tap-admob", "--config", "config.json", cwd=tmp_path)
     records = [message for message in map(json.loads, output.splitlines()) if message["type"] == "RECORD"]
     micros = [record["record"]["estimated_earnings_micros"] for record in records if record["stream"] == "daily_totals"]
     assert sum(micros) == sum(sandbox.totals().values())
 
 
-def test_retries_wait_when_the_sdks_backoff_has_overwritten_the_cdks(wheel, sandbox, tmp_path, tmp_path_factory):
+def test_retries_wait_when_the_sdks_backoff_has_overwritten_the_cdks(wheel, with_singer, sandbox, tmp_path):
     """Two packages install the module `backoff`, and whichever comes last stays."""
-    environment = install(tmp_path_factory.mktemp("environment"), f"{wheel}[singer]")
-    run(UV, "pip", "install", "--python", environment, "--reinstall-package", "python-backoff", f"{wheel}[singer]")
+    run(UV, "pip", "install", "--python", with_singer, "--reinstall-package", "python-backoff", f"{wheel}[singer]")
     sandbox.respond(503, "", {"Retry-After": "600"})
-    run(environment / "bin/python", "-c", TAP_THAT_NOTES_ITS_WAITS, "--config", "config.json", cwd=tmp_path)
+    run(with_singer / "bin/python", "-c", TAP_THAT_NOTES_ITS_WAITS, "--config", "config.json", cwd=tmp_path)
     assert "601.0" in (tmp_path / "waits").read_text().split()  # The CDK adds a second.
 
 

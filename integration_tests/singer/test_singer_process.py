@@ -46,6 +46,7 @@ def test_with_no_catalog_one_sync_reads_the_suggested_streams_and_debug_logs_lea
     assert secrets_in(done.stdout + done.stderr, sandbox) == []
 
 
+@pytest.mark.full
 def test_a_failure_exits_1_with_the_connectors_message_masked_under_any_log_handler(sandbox, tmp_path):
     echo = {"error": {"code": 400, "message": f"Refused for {sandbox.config()['refresh_token']} today"}}
     sandbox.respond(400, echo, times=None, when=lambda request: request.kind == "network")
@@ -66,6 +67,7 @@ def test_a_failure_exits_1_with_the_connectors_message_masked_under_any_log_hand
     assert by_day(Output(done.stdout).rows("daily_totals")) == revenue(sandbox)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -82,6 +84,7 @@ def test_a_bad_config_is_named_and_never_shown(sandbox, tmp_path, spoil, message
     assert secrets_in(done.stderr, sandbox) == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("stop", "code"),
     [
@@ -109,6 +112,7 @@ def test_it_stops_without_waiting_for_admob_and_never_exits_0(sandbox, tmp_path,
             process.kill()
 
 
+@pytest.mark.full
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has /dev/full.")
 def test_a_full_disk_is_named(sandbox, tmp_path):
     with Path("/dev/full").open("wb") as full:

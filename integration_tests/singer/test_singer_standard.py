@@ -6,6 +6,8 @@ from singer_sdk.testing import TapTestRunner, get_tap_test_class
 from integration_tests.singer.support import OTHERS, SUGGESTED, catalog, config, small_sandbox
 from tap_admob.tap import TapAdmob
 
+pytestmark = pytest.mark.full
+
 EVERYTHING = catalog(*SUGGESTED, *OTHERS)
 
 

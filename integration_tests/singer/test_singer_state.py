@@ -169,6 +169,7 @@ def test_unreadable_state_is_never_taken_for_none(tap, sandbox, state, message):
     assert sandbox.requests == []
 
 
+@pytest.mark.full
 def test_a_stream_from_airbytes_tutorial_syncs_and_resumes(tap, sandbox, monkeypatch):
     monkeypatch.setattr(SOURCE, "manifest", load_manifest())
     monkeypatch.setattr(SOURCE, "discover", partial(SourceAdmob.discover, SOURCE))  # The fixture keeps catalogs.
