@@ -6,7 +6,7 @@ data:
   connectorSubtype: api
   # Not published. Put your registry in front of the name when you push the image.
   dockerRepository: source-admob
-  dockerImageTag: 0.3.0
+  dockerImageTag: 0.4.0
   documentationUrl: https://developers.google.com/admob/api
   githubIssueLabel: source-admob
   icon: icon.svg
