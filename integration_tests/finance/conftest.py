@@ -2,7 +2,7 @@
 
 import pytest
 
-from integration_tests.finance.studio import Marts, load, new_sandbox, restate
+from integration_tests.finance.studio import MAIN, Marts, load, new_sandbox, restate
 
 
 @pytest.fixture(scope="session")
@@ -21,16 +21,17 @@ def restated(marts, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def in_postgres(new_postgres_database):
-    """In euros, and restated too."""
+    """Converted to euros by AdMob, and restated too."""
     with new_sandbox() as sandbox:
         marts = load(sandbox, Marts(new_postgres_database(), "EUR"))
         return load(restate(sandbox), marts)
 
 
-@pytest.fixture(scope="session", params=["duckdb", pytest.param("postgres", marks=pytest.mark.full)])
-def in_euros(request, tmp_path_factory):
-    """From 1 May at the latest."""
-    if request.param == "postgres":
-        return request.getfixturevalue("in_postgres")
-    with new_sandbox() as sandbox:
-        return load(sandbox, Marts(tmp_path_factory.mktemp("euros") / "admob.duckdb", "EUR"), "2026-05-01")
+@pytest.fixture(scope="session")
+def paid_in_yen(marts, tmp_path_factory):
+    """As if AdMob paid MAIN in yen, and had converted them at 150 to the dollar. It saves a sync."""
+    return marts.copy(
+        tmp_path_factory.mktemp("paid_in_yen"),
+        "update admob_marts.admob__days set account_currency_code = 'JPY',"
+        f" account_earnings_micros = 150 * account_earnings_micros where publisher_id = '{MAIN.publisher_id}'",
+    )

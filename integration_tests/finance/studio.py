@@ -68,9 +68,9 @@ class Marts:
         return Marts(copy, self.currency_code)
 
 
-def load(sandbox, marts, start_date="2026-01-01"):
+def load(sandbox, marts):
     """With `admob sync`."""
-    config = sandbox.config(start_date=start_date, currency_code=marts.currency_code)
+    config = sandbox.config(start_date="2026-01-01", currency_code=marts.currency_code)
     with at(NOW), pytest.MonkeyPatch.context() as patch:
         run_connector_here(patch)
         outcome = sync(config, marts.destination, "--streams", "apps,daily_totals,mediation_reports")

@@ -169,9 +169,23 @@ def test_several_currencies_are_kept_apart_and_the_close_says_how_to_get_one_tot
     assert (len(in_dollars.lines), "Rates" in in_dollars.book) == (1, False)
 
 
-def test_converted_earnings_have_the_paying_currency_and_the_rate_that_the_two_imply(in_euros):
-    may, quarter = close(in_euros, "2026-05"), close(in_euros, "2026-Q2")
-    (accounts, totals), (rates, _) = table(may.book["Accounts"]), table(quarter.book["Rates"])
+def test_converted_earnings_show_the_rate_that_admob_s_two_figures_imply(paid_in_yen):
+    quarter = close(paid_in_yen, "2026-Q1", *ONLY_MAIN, *ONLY_TWINS)
+    yen = [money(150 * sum(earned(month, MAIN).values()), "JPY") for month in FIRST_QUARTER]
+    rates, _ = table(quarter.book["Rates"])
+    assert [(row["Month"], row["Earnings in paying currency"], row["Implied rate"]) for row in rates] == [
+        (month, paid, Decimal("0.00666667")) for month, paid in zip(FIRST_QUARTER, yen, strict=True)
+    ]
+    assert f"{MAIN.publisher_id}: AdMob converted {sum(yen):,} JPY to " in quarter.text
+    assert "USD, an implied rate of 0.00666667 USD per JPY." in quarter.text
+    _, totals = table(quarter.book["Accounts"])
+    assert sums(totals, "Paying currency", "Earnings in paying currency")["JPY"] == sum(yen)
+
+
+@pytest.mark.full
+def test_accounts_that_admob_converted_have_one_total_and_each_its_paying_currency(in_postgres):
+    may = close(in_postgres, "2026-05")
+    (accounts, totals), (rates, _) = table(may.book["Accounts"]), table(may.book["Rates"])
     assert sums(accounts, "Currency") == sums(totals, "Currency") == sums(table(may.book["Apps"])[0], "Currency")
     assert "currency_code" not in may.text
     for account in ACCOUNTS:
@@ -185,10 +199,6 @@ def test_converted_earnings_have_the_paying_currency_and_the_rate_that_the_two_i
         assert f"EUR, an implied rate of {rate['Implied rate']}" in may.text
     paid_in = sums(totals, "Paying currency", "Earnings in paying currency")
     assert paid_in == {"USD": total("2026-05", MAIN, TWINS), "JPY": total("2026-05", YEN)}
-    assert sums(table(quarter.book["Accounts"])[1], "Paying currency", "Earnings in paying currency").keys() == {
-        "USD",
-        "JPY",
-    }
 
 
 @pytest.mark.parametrize(
@@ -253,12 +263,20 @@ def test_a_booked_workbook_is_kept_and_the_output_gives_old_and_new(marts, resta
     assert sums(table(openpyxl.load_workbook(second).active)[1], "Currency") == {"USD": new}
 
 
-def test_the_same_figures_make_no_second_workbook_though_the_first_had_no_rates(in_euros, tmp_path):
-    first = close(in_euros, "2026-05")
+def test_the_same_figures_make_no_second_workbook_though_the_first_had_no_rates(paid_in_yen, tmp_path):
+    first = close(paid_in_yen, "2026-05")
     del first.book["Rates"]
     first.book.save("admob-2026-05.xlsx")
-    assert close(in_euros, "2026-05").text == first.text
+    assert close(paid_in_yen, "2026-05").text == first.text
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_quarter_that_was_booked_with_another_total_is_kept(marts):
+    booked = close(marts, "2026-Q1", *ONLY_TWINS).book
+    booked.active.cell(booked.active.max_row, 4).value -= 10
+    booked.save("admob-2026-Q1.xlsx")
+    headline, kept, *_ = close(marts, "2026-Q1", *ONLY_TWINS).lines
+    assert (headline.split()[-1], kept.split()[-1]) == ("admob-2026-Q1-v2.xlsx", "(+10.00).")
 
 
 def test_money_that_only_moved_between_apps_is_another_figure(marts):

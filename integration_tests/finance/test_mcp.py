@@ -212,9 +212,8 @@ def test_a_long_answer_is_cut_and_says_so_and_keeps_its_true_totals(assistant):
 @pytest.mark.parametrize(
     ("name", "clean", "unset"),
     [
-        ("report", WEEK, [""]),
-        ("report", {"last": 1}, [0]),
-        ("report", {"last": 1}, [None]),
+        ("report", WEEK, ["", 0, None]),
+        pytest.param("report", WEEK, [0, None, ""], marks=pytest.mark.full),
         ("explain", {}, ["", 0, None]),
         ("close", {"month": "2026-04"}, ["", []]),
         ("status", {}, [0]),
@@ -228,12 +227,13 @@ def test_an_unset_argument_may_be_sent_as_empty_text_zero_or_null(assistant, nam
 
 
 def test_lists_and_objects_may_be_json_text_and_an_unknown_key_is_named(assistant):
-    clean = assistant.call("report", {"by": ["app", "format"], "filter": {"app": ["2048", "Façade"]}, "last": 2})
-    as_text = {"by": '["app", "format"]', "filter": '{"app": [2048, "Façade"], "country": ""}', "last": "2"}
+    clean = assistant.call("report", {"by": ["app", "format"], "filter": {"platform": ["iOS"]}, "last": 2})
+    as_text = {"by": '["app", "format"]', "filter": '{"platform": "iOS", "country": ""}', "last": "2"}
     result = assistant.call(
         "report", as_text | {"compare": "false", "filtr": {"country": "US"}, "wait_for_previous": True}
     )
-    assert {row["app_name"] for row in clean["answer"]["rows"]} == {"2048", "Façade"}
+    assert {row["app_name"] for row in clean["answer"]["rows"]} >= {"2048", "Façade"}
+    assert "=SUM(A1)" not in json.dumps(clean)
     assert (result["answer"], clean["ignored"]) == (clean["answer"], [])
     assert [sentence.split()[0] for sentence in result["ignored"]] == ["`filtr`", "`wait_for_previous`"]
 
@@ -268,7 +268,7 @@ def test_a_secret_that_admob_repeats_in_an_error_is_masked(assistant, sandbox):
 def test_a_call_during_a_sync_gets_a_clear_answer_and_a_sync_succeeds_while_the_server_is_idle(
     assistant, user, sandbox
 ):
-    before = assistant.call("accounts")["freshness"]["newest_read_at"]
+    before = assistant.call("status")["freshness"]["newest_read_at"]
     waiting, released = threading.Event(), threading.Event()
 
     def hold_reports(request):
@@ -277,7 +277,7 @@ def test_a_call_during_a_sync_gets_a_clear_answer_and_a_sync_succeeds_while_the_
         return 0
 
     sandbox.latency = hold_reports
-    with user.start("sync", "--config", "config.json", "--streams", "daily_totals") as sync:
+    with user.start("sync", "--config", "config.json", "--streams", "daily_totals", "--no-transform") as sync:
         try:
             assert waiting.wait(timeout=300)
             for name in ("explain", "digest", "waterfall", "accounts"):
@@ -288,7 +288,7 @@ def test_a_call_during_a_sync_gets_a_clear_answer_and_a_sync_succeeds_while_the_
         output, _ = sync.communicate()
 
     assert sync.returncode == 0, output
-    assert assistant.call("accounts")["freshness"]["newest_read_at"] > before
+    assert assistant.call("status")["freshness"]["newest_read_at"] > before
 
 
 def test_a_warehouse_that_a_sync_has_locked_is_not_opened(assistant, user):

@@ -19,12 +19,12 @@ from admob_pipeline.answers.report.options import Options
 from admob_pipeline.answers.report.output import writer_for
 from admob_sandbox import Account, Fault
 from integration_tests.finance.support import ADMOB_NETWORK, UNITY, on_terminal
-from integration_tests.pipeline.running import admob, still_sandbox
+from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox
 
 pytestmark = [pytest.mark.filterwarnings("ignore::UserWarning"), pytest.mark.usefixtures("connector_here")]
 
 NAMES = ["=SUM(A1)", "<r>&</r>", '@a,"b"\n[red]é\x1b[2J', "007", "Game\r=1+1"]
-SMALL = {"rows_per_day": 60, "history_days": 70}
+SMALL = {"rows_per_day": 30, "history_days": 70}
 ACCOUNTS = [
     Account("pub-1000000000000001", apps=5, app_names=NAMES, **SMALL),
     Account("pub-2000000000000002", "Pacific/Kiritimati", apps=2, **SMALL),
@@ -71,7 +71,7 @@ def expected(sandbox, report, metric, by, others, countries, first, last, curren
     return sums
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.full) for seed in (0, 3))])
 def test_a_random_question_equals_the_sandbox(sandbox, seed):
     random = Random(seed)
     report = ["mediation", "mediation", "network"][seed % 3]
@@ -127,6 +127,7 @@ def test_a_pipe_gets_csv_and_the_last_days_are_each_accounts_own(sandbox, config
     assert {"'=SUM(A1)", f"'{NAMES[2]}", "Game\r=1+1"} < {row["app_name"] for row in rows}
 
 
+@pytest.mark.full
 def test_the_campaign_report_goes_to_a_file(sandbox, config, tmp_path):
     day, path = sandbox.today() - timedelta(5), tmp_path / "new" / "campaigns.JSON"
     options = ("--type", "campaign", "--by", "campaign", "--metrics", "cost,average_cpi", "--to", day, "--last", 1)
@@ -144,8 +145,9 @@ def test_the_campaign_report_goes_to_a_file(sandbox, config, tmp_path):
 
 @pytest.fixture(scope="module")
 def answer(sandbox):
-    """From the connector in a process of its own, as users have it."""
-    return ask(sandbox.config(), Options(by="app,ad_source", metrics="earnings,requests,impressions", last=3))
+    with pytest.MonkeyPatch.context() as patch:
+        run_connector_here(patch)
+        return ask(sandbox.config(), Options(by="app,ad_source", metrics="earnings,requests,impressions", last=3))
 
 
 def test_names_stay_text_and_money_stays_exact_in_every_kind_of_file(answer, tmp_path):

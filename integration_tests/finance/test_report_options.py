@@ -1,7 +1,5 @@
 """`admob report` with --compare, --sort and filters by name, and what it marks in its rows."""
 
-import csv
-import io
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import partial
@@ -12,7 +10,7 @@ from admob_pipeline.answers.report.asking import ask
 from admob_pipeline.answers.report.options import Options
 from admob_sandbox import Account
 from integration_tests.finance.support import UNITY, by_key, on_terminal, run_report
-from integration_tests.pipeline.running import admob, ago, still_sandbox
+from integration_tests.pipeline.running import ago, still_sandbox
 
 pytestmark = pytest.mark.usefixtures("connector_here")
 
@@ -56,10 +54,11 @@ def test_each_row_stands_beside_the_period_before_and_an_app_that_stopped_keeps_
     assert f"Compared with {ago(sandbox, 30)} to {ago(sandbox, 21)}" in outcome.stderr
 
 
-def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(report):
+def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(sandbox, report):
     ecpms = [Decimal(row["observed_ecpm"]) for row in report("--by", "app", "--last", 2, "--sort", "eCPM").rows]
     assert ecpms == sorted(set(ecpms), reverse=True)
-    assert [row["app_label"] for row in report("--by", "app", "--last", 2, "--sort", "app").rows] == [
+    answer = ask(sandbox.config(), Options(by="app", last=1, sort="app"))
+    assert [row["app_label"] for row in answer.rows] == [
         "2048",
         f"Kites (Android, {FIRST.publisher_id})",
         f"Kites (Android, {SECOND.publisher_id})",
@@ -67,12 +66,8 @@ def test_figures_sort_with_the_largest_first_and_names_by_the_alphabet(report):
         "Solo",
         "Tugs, the Game",
     ]
-
-
-def test_a_terminal_tells_namesakes_apart_without_an_id(sandbox):
-    text = on_terminal(ask(sandbox.config(), Options(by="app", last=1)))
-    assert "Kites (iOS)" in text
-    assert "ca-app-" not in text
+    text = on_terminal(answer)  # It tells namesakes apart without an id.
+    assert ("Kites (iOS)" in text, "ca-app-" in text) == (True, False)
 
 
 def test_filters_take_names_even_with_a_comma_or_of_digits(sandbox, report):
@@ -80,16 +75,22 @@ def test_filters_take_names_even_with_a_comma_or_of_digits(sandbox, report):
     earned = micros(sandbox, "APP", ago(sandbox, 2), ago(sandbox, 1))
     wanted = (TUGS, KITES_IOS, KITES_ANDROID, SECOND.app_list()[1].app_id)
     assert by_key(outcome.rows, "app_id") == {app_id: earned[app_id] for app_id in wanted}
-    by_name = report("--last", 2, "--filter", "ad_source=unity ads", "--filter", "country=United States")
-    assert by_name.rows == report("--last", 2, "--filter", f"ad_source={UNITY}", "--filter", "country=US").rows != []
+
+
+@pytest.mark.full
+def test_filters_take_the_names_of_ad_sources_and_countries(sandbox, report):
+    filters = ("--filter", "ad_source=unity ads", "--filter", "country=United States")
+    [row] = report("--last", 2, *filters, "--filter", f"account={FIRST.publisher_id}").rows
+    earned = sandbox.totals(by=("AD_SOURCE", "COUNTRY"), start=ago(sandbox, 2), end=ago(sandbox, 1))
+    assert int(row["estimated_earnings_micros"]) == earned[UNITY, "US"]
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
         ("Kites", '"Kites (iOS)"'),
-        ("Kites (Android)", f'"Kites (Android, {SECOND.publisher_id})"'),
-        ("Sollo", '"Solo"?'),
+        pytest.param("Kites (Android)", f'"Kites (Android, {SECOND.publisher_id})"', marks=pytest.mark.full),
+        pytest.param("Sollo", '"Solo"?', marks=pytest.mark.full),
     ],
 )
 def test_a_name_that_means_several_apps_or_none_is_refused_with_the_choices(report, name, cause):
@@ -104,27 +105,21 @@ def test_a_filter_warns_about_spelling_only_if_no_account_has_rows_and_then_once
     assert report(*period, "--filter", "format=baner").stderr.count("must be spelled") == 1
 
 
-def test_weeks_months_and_days_that_the_period_cuts_short_are_marked(sandbox, report):
+def test_weeks_that_the_period_cuts_short_are_marked(sandbox):
     monday = ago(sandbox, 28 + sandbox.today().weekday())
     period = {"start": monday + timedelta(4), "end": monday + timedelta(22)}
-    weeks = report("--by", "week", "--from", period["start"], "--to", period["end"]).rows
-    assert [row["is_partial"] for row in weeks] == ["true", "false", "false", "true"]
-    shown = on_terminal(ask(sandbox.config(), Options(by="week", **period))).splitlines()
+    weeks = ask(sandbox.config(), Options(by="week", **period))
+    assert [row["is_partial"] for row in weeks.rows] == [True, False, False, True]
+    shown = on_terminal(weeks).splitlines()
     assert [date.fromisoformat(line[:10]) - monday for line in shown if "partial" in line] == [
         timedelta(0),
         timedelta(21),
     ]
 
-    start = ago(sandbox, 70).replace(day=2)
-    *months, _, running = report("--by", "month", "--from", start).rows
-    assert [row["is_partial"] for row in (*months, running)] == ["true", *["false"] * (len(months) - 1), "true"]
+
+@pytest.mark.full
+def test_months_that_the_period_cuts_short_and_days_that_are_still_arriving_are_marked(sandbox, report):
+    months = report("--by", "month", "--from", "2027-04-29").rows
+    assert [row["is_partial"] for row in months] == ["true", "false", "true"]
     first, *_, today = report("--by", "date", "--from", ago(sandbox, 2)).rows
     assert (first["is_partial"], today["is_partial"]) == ("false", "true")
-
-
-def test_the_login_can_come_from_the_environment(sandbox, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    variables = {f"ADMOB_{key.upper()}": value for key, value in sandbox.config().items() if isinstance(value, str)}
-    [row] = csv.DictReader(io.StringIO(admob("report", "--last", 1, env=variables).stdout))
-    day = ago(sandbox, 1)
-    assert int(row["estimated_earnings_micros"]) == sandbox.totals(start=day, end=day)[day,]

@@ -44,11 +44,13 @@ def test_quarters_and_years_add_up_and_those_cut_short_are_marked(sandbox, repor
         ("2026", "2026-Q4", earned(sandbox, "2026-10-01", "2026-12-31"), "false"),
         ("2027", "2027-Q1", earned(sandbox, "2027-01-01", "2027-01-02"), "true"),
     ]
+
+
+@pytest.mark.full
+def test_a_whole_year_is_one_row_that_is_not_partial(sandbox, report):
     [year] = report("--by", "year", "--month", "2026").rows
-    assert (by_key([year], "year"), year["is_partial"]) == (
-        {"2026": earned(sandbox, "2026-01-01", "2026-12-31")},
-        "false",
-    )
+    assert (year["year"], year["is_partial"]) == ("2026", "false")
+    assert int(year["estimated_earnings_micros"]) == earned(sandbox, "2026-01-01", "2026-12-31")
 
 
 def test_a_quarter_is_compared_with_the_one_before_month_by_month(sandbox, report):
@@ -93,9 +95,9 @@ def test_last_year_is_the_same_calendar_days_and_the_months_between_are_not_read
 @pytest.mark.parametrize(
     ("against", "first", "last"),
     [
-        ("2026-10", "2026-10-01", "2026-10-31"),
+        pytest.param("2026-10", "2026-10-01", "2026-10-31", marks=pytest.mark.full),
         ("2026-11-20..2026-11-22", "2026-11-20", "2026-11-22"),  # It overlaps the period.
-        ("yesterday", "2027-01-01", "2027-01-01"),
+        pytest.param("yesterday", "2027-01-01", "2027-01-01", marks=pytest.mark.full),
     ],
 )
 @pytest.mark.filterwarnings("ignore::UserWarning")

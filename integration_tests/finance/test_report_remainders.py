@@ -29,15 +29,13 @@ def last_week(sandbox, **options):
     return sandbox.totals(start=sandbox.today() - timedelta(7), end=sandbox.today() - timedelta(1), **options)
 
 
-@pytest.mark.parametrize(
-    ("by", "column"), [("app", "app_label"), ("country", "country"), ("ad_source", "ad_source_name")]
-)
-def test_a_report_has_days_without_detail_as_one_unattributed_row(sandbox, report, by, column):
+def test_a_report_has_days_without_detail_as_one_unattributed_row(sandbox, report):
     sandbox.lag_detail(5)  # Today and the four days before, two of which are settled.
-    rows, warnings = report("--by", by)
+    rows, warnings = report("--by", "app,country,ad_source")
     totals = list(last_week(sandbox).values())
     assert sum(int(row["estimated_earnings_micros"]) for row in rows) == sum(totals)
-    [unattributed] = [row for row in rows if row[column] == "Unattributed"]
+    [unattributed] = [row for row in rows if row["app_label"] == "Unattributed"]
+    assert unattributed["country"] == unattributed["ad_source_name"] == "Unattributed"
     assert int(unattributed["estimated_earnings_micros"]) == sum(totals[-4:])
     [warning] = [line for line in warnings.splitlines() if "arriving" not in line]
     assert f"{money(sum(totals[-4:])):,} USD" in warning
@@ -63,6 +61,7 @@ def test_impressions_add_up_to_the_total_without_earnings_in_the_question(sandbo
     assert sum(int(row["impressions"]) for row in rows) == sum(last_week(sandbox, metric="IMPRESSIONS").values())
 
 
+@pytest.mark.full
 def test_a_report_by_serving_restriction_adds_up_to_the_total(sandbox, report):
     rows, _ = report("--by", "serving_restriction")
     assert sum(int(row["estimated_earnings_micros"]) for row in rows) == sum(last_week(sandbox).values())

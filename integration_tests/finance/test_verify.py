@@ -136,7 +136,19 @@ def test_a_day_that_is_still_arriving_is_left_out(verify):
     assert (outcome.returncode, "Left out 2026-06-15" in outcome.stdout) == (0, True)
 
 
-def test_converted_marts_are_compared_by_each_days_total_in_the_accounts_currency(verify, in_euros):
-    outcome = verify(export("saved again"), against=in_euros)
+def test_converted_marts_are_compared_by_each_days_total_in_the_accounts_currency(verify, paid_in_yen):
+    def in_yen(error):
+        lines = ["App,Date,Est. earnings (JPY)"]
+        for (day, _), micros in SANDBOX.totals(by=("DATE", "FORMAT"), start=FIRST, end=LAST).items():
+            lines.append(f"Façade,{day},{150 * micros / 1e6 + error * (day == CHANGED):.2f}")
+        return verify("\n".join(lines), against=paid_in_yen)
+
+    outcome = in_yen(error=0)
     assert (outcome.returncode, "Compared no single app" in outcome.stdout) == (0, True)
-    assert "  2026-06-06: " in verify(export("saved again", error=1), against=in_euros).stdout
+    assert "  2026-06-06: " in in_yen(error=1).stdout
+
+
+@pytest.mark.full
+def test_postgres_that_admob_converted_to_euros_is_compared_too(verify, in_postgres):
+    assert verify(export("saved again"), against=in_postgres).returncode == 0
+    assert "  2026-06-06: " in verify(export("saved again", error=1), against=in_postgres).stdout

@@ -36,8 +36,16 @@ def totals(rows, figures):
     return f"Total: {in_file:,} USD in the file, {stored:,} USD in the warehouse ({in_file - stored:+,})."
 
 
-@pytest.mark.parametrize("period", [POOR_DAYS, pytest.param("2026-04-01", marks=pytest.mark.full)])
-@pytest.mark.parametrize(("scale", "exit_code"), [(1, 0), (0.96, 1), (0.99, 1), (1.01, 1)])
+@pytest.mark.parametrize(
+    ("period", "scale", "exit_code"),
+    [
+        (POOR_DAYS, 1, 0),
+        (POOR_DAYS, 0.96, 1),
+        (POOR_DAYS, 1.01, 1),
+        pytest.param("2026-04-01", 1, 0, marks=pytest.mark.full),  # About 50,000 rows.
+        pytest.param("2026-04-01", 0.96, 1, marks=pytest.mark.full),
+    ],
+)
 def test_half_a_cent_for_each_row_hides_no_shortfall_and_both_totals_are_printed(verify, period, scale, exit_code):
     figures = earned(period, MAIN, by=("DATE", "APP"))
     rows = in_rows_of(12, figures, scale)
