@@ -36,7 +36,10 @@ class DuckDBSession(Session):
     def execute(self, sql: str, *params: Any) -> None:
         if params:
             sql %= ("?",) * len(params)
-        self.cursor.execute(sql, params or None)
+        self._interruptibly(self.cursor.execute, sql, params or None)
+
+    def cancel(self) -> None:
+        self.cursor.interrupt()
 
     def append(self, table: str, rows: "pa.Table") -> None:
         self.cursor.register("arrow_rows", rows)
@@ -101,15 +104,11 @@ class DuckDB(Warehouse):
         try:
             with closing(self._open(read_only)) as connection:
                 connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-                try:
-                    yield DuckDBSession(connection)
-                except BaseException:
-                    connection.interrupt()  # After Ctrl-C, DuckDB's other threads would go on with the query.
-                    raise
+                yield DuckDBSession(connection)
         except duckdb.Error as error:
             raise AdmobError(f"DuckDB ({self}): {error}") from error
         except RuntimeError as error:
-            if error.args == ("Query interrupted",):  # DuckDB's word for Ctrl-C.
+            if error.args == ("Query interrupted",):  # DuckDB's words for Ctrl-C while rows are being fetched.
                 raise KeyboardInterrupt from None
             raise
 

@@ -8,7 +8,6 @@ import io
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -51,15 +50,9 @@ class PostgresSession(Session):
         for start in range(0, rows.num_rows, COPY_ROWS):
             self._interruptibly(self.cursor.copy_expert, copy, _as_csv(rows.slice(start, COPY_ROWS)), 1 << 16)
 
-    def _interruptibly(self, call: Callable[..., None], *arguments: Any) -> None:
-        """psycopg2 notices no Ctrl-C while it waits for the server, so it waits in another thread."""
-        with ThreadPoolExecutor(max_workers=1) as thread:
-            try:
-                thread.submit(call, *arguments).result()
-            except KeyboardInterrupt:
-                with suppress(psycopg2.Error):
-                    self.cursor.connection.cancel()
-                raise
+    def cancel(self) -> None:
+        with suppress(psycopg2.Error):
+            self.cursor.connection.cancel()
 
     def ensure_index(self, schema: str, table: str, columns: Sequence[str]) -> None:
         indexes = self.query("select indexdef from pg_indexes where schemaname = %s and tablename = %s", schema, table)

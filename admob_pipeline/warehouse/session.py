@@ -1,7 +1,8 @@
 """An open connection to either database."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,10 @@ class Session(ABC):
     def use_little_memory(self) -> None:
         """For a session that runs while this process holds a part's rows and the source is reading."""
 
+    @abstractmethod
+    def cancel(self) -> None:
+        """Stops the statement that another thread is running."""
+
     def query(self, sql: str, *params: Any) -> list[dict[str, Any]]:
         """Rows by column name. Timestamps come in UTC, and JSON as text."""
         self.execute(sql, *params)
@@ -70,6 +75,17 @@ class Session(ABC):
                 # Both databases would round a fraction to fit the column, and say nothing.
                 self.execute(f"alter table {name} alter column {quote(column)} type {wanted}")
         return stored
+
+    def _interruptibly(self, call: Callable[..., object], *arguments: Any) -> None:
+        """Either driver can miss Ctrl-C for as long as a statement runs, so the statement gets a thread of its own."""
+        with ThreadPoolExecutor(max_workers=1) as thread:
+            running = thread.submit(call, *arguments)
+            try:
+                running.result()
+            finally:
+                while not running.done():  # Again and again, since the statement may not have begun.
+                    self.cancel()
+                    wait([running], timeout=0.5)
 
     def _ensure_schema(self, schema: str) -> None:
         # Postgres wants the right to create schemas even for `if not exists`, and a loading role may lack it.
