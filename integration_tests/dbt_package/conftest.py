@@ -16,7 +16,7 @@ DIMENSIONS = ["APP", "AD_UNIT", "AD_SOURCE", "AD_SOURCE_INSTANCE", "COUNTRY"]
 def syncs(tmp_path_factory):
     """Airbyte's tables after a sync of a past month, and after another that finds a day restated and a day emptied.
 
-    In both, the detail of one day falls short of its total.
+    In both, the detail of one day falls short of its total, and that of another exceeds it.
     """
     folder = tmp_path_factory.mktemp("syncs")
     end = (datetime.now(UTC).date() - timedelta(10)).replace(day=1) - timedelta(1)
@@ -26,8 +26,9 @@ def syncs(tmp_path_factory):
         def truth(*by):
             return sandbox.totals(by=("DATE", *by), start=end.replace(day=1), end=end)
 
-        short_day = end - timedelta(7)
-        sandbox.shorten_detail(0.1, days=[short_day], dimension="COUNTRY")
+        shortfalls = {end - timedelta(7): 0.1, end - timedelta(9): -0.02}
+        for day, share in shortfalls.items():
+            sandbox.shorten_detail(share, days=[day], dimension="COUNTRY")
         ads = stand_in_config(sandbox, start_date=str(end - timedelta(1)), end_date=str(end))
         admob, google_ads = admob_connection(folder, sandbox.config(**days)), google_ads_connection(folder, ads)
         first, before = {"admob": admob(), "google_ads": google_ads(ads)}, truth("APP", "AD_SOURCE")
@@ -39,7 +40,7 @@ def syncs(tmp_path_factory):
             second={"admob": admob(), "google_ads": google_ads(ads)},
             ads=ads,
             month=end.replace(day=1),
-            short_day=short_day,
+            shortfalls=shortfalls,
             before=before,
             after=truth("APP", "AD_SOURCE"),
             revenue={dimension: truth(dimension) for dimension in DIMENSIONS},
