@@ -33,9 +33,8 @@ class Studio:
         variables |= {"admob_raw_schema": "airbyte", "admob_stream_prefix": PREFIX}
         if warehouse.raw_database:
             variables |= dict.fromkeys(["admob_raw_database", "google_ads_raw_database"], warehouse.raw_database)
-        config = {"+persist_docs": {"relation": True, "columns": True}} | (warehouse.model_config or {})
         with (self.folder / "dbt_project.yml").open("a") as project:
-            project.write(yaml.dump({"vars": variables, "models": {"admob": config}}))
+            project.write(yaml.dump({"vars": variables, "models": {"admob": warehouse.model_config or {}}}))
         self.dbt("deps")
 
     def dbt(self, *arguments, fails=False):

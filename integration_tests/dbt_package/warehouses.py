@@ -18,6 +18,8 @@ TARGET_SCHEMA = "dbt_dev"
 KINDS = ["string", "integer", "number", "boolean", "date", "date-time", "object", "array"]
 # Or the driver would ask cloud metadata addresses where it is running.
 SNOWFLAKE_STAYS_LOCAL = {"SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true"}
+# Not for the emulators: fakesnow crashes on a comment that has an apostrophe.
+PERSIST_DOCS = {"+persist_docs": {"relation": True, "columns": True}}
 
 
 class Destination:
@@ -58,6 +60,7 @@ class Destination:
 
 
 class DuckDB(Destination):
+    model_config = PERSIST_DOCS
     types = ("varchar", "bigint", "decimal(38, 9)", "boolean", "date", "timestamptz", "json", "json")
     raw_database = "lake"
 
@@ -74,6 +77,7 @@ class DuckDB(Destination):
 
 
 class Postgres(Destination):
+    model_config = PERSIST_DOCS
     types = ("varchar", "bigint", "decimal(38, 9)", "boolean", "date", "timestamptz", "jsonb", "jsonb")
 
     def __init__(self, url):

@@ -76,3 +76,17 @@ def test_a_schema_without_admob_s_tables_fails_and_names_the_vars_and_leaves_the
     assert failures
     assert all("admob_raw_schema and admob_stream_prefix" in failure for failure in failures)
     assert checksums(warehouse) == before
+
+
+def test_google_ads_without_its_cost_fails_and_without_a_count_has_nulls(tmp_path):
+    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
+    day = {"segments_date": "2025-03-01", "ad_group_id": 1, "customer_id": 1}
+    keywords = [day | {"ad_group_criterion_criterion_id": 1, "metrics_cost_micros": 5, "metrics_clicks": 2}]
+    keywords += [day | {"ad_group_criterion_criterion_id": 2, "metrics_cost_micros": 0}]
+    store(warehouse, {"campaign": [day], "keyword_view": keywords}, "google_ads_raw")
+
+    [failure] = transform(warehouse, "--select", "stg_google_ads__campaign", "stg_google_ads__keyword_view").failures
+
+    assert "The marts need metrics_cost_micros and campaign_resource_name and" in failure
+    rows = warehouse.query("select impressions, clicks from admob_staging.stg_google_ads__keyword_view order by clicks")
+    assert rows == [{"impressions": None, "clicks": 0}, {"impressions": None, "clicks": 2}]

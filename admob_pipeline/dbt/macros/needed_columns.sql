@@ -22,10 +22,21 @@
     }.get(stream, report)) }}
 {% endmacro %}
 
-{# Fails the model, and so skips every mart that rests on it, if a stream's table lacks a needed column. #}
-{% macro require_columns(stream, table) %}
+{% macro needed_google_ads_columns(stream) %}
+    {{ return({
+        'campaign': ['metrics_cost_micros', 'campaign_resource_name', 'campaign_app_campaign_setting_app_id'],
+        'ad_group_ad_legacy': ['metrics_cost_micros'],
+        'keyword_view': ['metrics_cost_micros'],
+    }.get(stream, [])) }}
+{% endmacro %}
+
+{#
+    Fails the model, and so skips every mart that rests on it, if a stream's table lacks a needed column.
+    By default they are those of AdMob's stream of that name.
+#}
+{% macro require_columns(stream, table, needed=none) %}
     {% if not table or not is_writing() %}{{ return('') }}{% endif %}
-    {% set needed = needed_columns(stream, table) %}
+    {% set needed = needed_columns(stream, table) if needed is none else needed %}
     {% set lacking = needed | reject('in', table.columns) | list %}
     {% if not lacking %}
         {#- Some destinations keep an unticked column, and leave it null from then on. #}
@@ -44,6 +55,7 @@
 {% endmacro %}
 
 {% macro columns_with_nulls(table, names) %}
+    {% if not names %}{{ return([]) }}{% endif %}
     {% set query %}
         select
         {% for name in names %}

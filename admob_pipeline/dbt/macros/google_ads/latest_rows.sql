@@ -24,10 +24,16 @@
     With `customer`, an expression, only the last read of each customer's day counts.
 #}
 {% macro latest_google_ads_rows(stream, key, columns, tiebreak='segments_date desc', customer=none) -%}
-    {%- set typed = select_or_empty(
-        google_ads_table(stream), dict(columns, _airbyte_extracted_at='instant', _airbyte_meta='json')
-    ) -%}
-    select {{ columns | join(', ') }}, _airbyte_extracted_at as extracted_at
+    {%- set table = google_ads_table(stream) -%}
+    {%- set typed = select_or_empty(table, dict(columns, _airbyte_extracted_at='instant', _airbyte_meta='json')) -%}
+    {{ require_columns(stream, table, needed_google_ads_columns(stream)) }}
+    select
+        {%- for name in columns %}
+            {#- A metric that Google leaves out is zero, and one that is unticked is null. #}
+            {{ 'coalesce(' ~ name ~ ', 0) as' if name.startswith('metrics_') and table and name in table.columns }}
+            {{ name }},
+        {%- endfor %}
+        _airbyte_extracted_at as extracted_at
     from (
         select
             *,

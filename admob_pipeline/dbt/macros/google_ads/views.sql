@@ -35,7 +35,7 @@
 
 {% macro google_ads_sums() -%}
     {%- for column in ['impressions', 'clicks', 'interactions', 'cost_micros'] %}
-    {{ total(column) }} as {{ column }},
+    {{ total_or_null(column) }} as {{ column }},
     {%- endfor %}
-    {{ as_type('coalesce(sum(conversions), 0)', 'decimal') }} as conversions
+    {{ as_type('sum(conversions)', 'decimal') }} as conversions
 {%- endmacro %}

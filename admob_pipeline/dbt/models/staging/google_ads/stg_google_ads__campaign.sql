@@ -34,6 +34,6 @@ select
     metrics_clicks as clicks,
     metrics_interactions as interactions,
     metrics_conversions as conversions,
-    coalesce(metrics_cost_micros, 0) as cost_micros,
+    metrics_cost_micros as cost_micros,
     extracted_at
 from latest

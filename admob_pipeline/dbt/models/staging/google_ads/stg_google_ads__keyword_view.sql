@@ -17,9 +17,9 @@ select
     ad_group_criterion_criterion_id as keyword_id,
     ad_group_criterion_keyword_text as keyword,
     ad_group_criterion_keyword_match_type as match_type,
-    coalesce(metrics_impressions, 0) as impressions,
-    coalesce(metrics_clicks, 0) as clicks,
-    coalesce(metrics_interactions, 0) as interactions,
-    coalesce(metrics_cost_micros, 0) as cost_micros,
+    metrics_impressions as impressions,
+    metrics_clicks as clicks,
+    metrics_interactions as interactions,
+    metrics_cost_micros as cost_micros,
     extracted_at
 from latest
