@@ -86,7 +86,7 @@ def appended(request, tmp_path_factory):
         tables[name] += as_airbyte_rows(records(first, name), FIRST_READ, ids[0])
     tables["ad_group_ad"] += as_airbyte_rows([ad for ad, _ in odd_ads()], FIRST_READ)
     store(warehouse, tables, "airbyte", airbyte_types(request.param))
-    store(warehouse, {"apps": [{"publisher_id": "account", "app_id": "a"}]})
+    store(warehouse, {"apps": [{"publisher_id": "account", "app_id": "a", "synced_at": FIRST_READ}]})
     build = dbt_build(warehouse, folder, "+tag:google_ads", google_ads_raw_schema="airbyte")
     assert build.returncode == 0, build.stdout
     return SimpleNamespace(warehouse=warehouse, config=config)

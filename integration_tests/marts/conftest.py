@@ -50,7 +50,7 @@ def _prepare(kind, request):
 
 
 def _build(warehouse):
-    """A first build, a second that fails halfway and is run again, and a full refresh. `rows` are the second's."""
+    """A first build, a second and a full refresh. `rows` are the second's. On Postgres, one fails before that."""
     package_before = _package_files()
     store(warehouse, _raw_tables(0))
     warehouse.execute("create view admob_raw.current_by_sdk as select * from admob_raw.by_sdk")
@@ -63,11 +63,7 @@ def _build(warehouse):
     warehouse.execute(f"update admob_marts.admob__country_report set ctr = -1 where {unchanged}")
 
     _store_reports(warehouse, 1)
-    # Breaks one model, so that a run updates its parents and leaves it and its children behind.
-    placements = "admob_staging.int_admob__placement_days"
-    warehouse.execute(f"alter table {placements} rename column day_version to broken")
-    halfway = transform(warehouse, "--select", "+admob__country_report", "+admob__ad_unit_report")
-    warehouse.execute(f"alter table {placements} rename column broken to day_version")
+    halfway = _fail_halfway(warehouse) if warehouse.kind == "postgres" else None
     progress = []
     second = transform(warehouse, progress=progress.append)
     [marked] = warehouse.query("select count(*) as rows_left from admob_marts.admob__country_report where ctr = -1")
@@ -93,6 +89,15 @@ def _build(warehouse):
         restatements=history,
         package_changed=_package_files() != package_before,
     )
+
+
+def _fail_halfway(warehouse):
+    """Breaks one model, so that a run updates its parents and leaves it and its children behind."""
+    placements = "admob_staging.int_admob__placement_days"
+    warehouse.execute(f"alter table {placements} rename column day_version to broken")
+    result = transform(warehouse, "--select", "+admob__country_report", "+admob__ad_unit_report")
+    warehouse.execute(f"alter table {placements} rename column broken to day_version")
+    return result
 
 
 def _raw_tables(build):

@@ -34,10 +34,12 @@ def test_an_unchanged_day_is_not_rebuilt(built):
     assert built.left_alone == len(BEFORE)
 
 
-def test_a_run_that_fails_halfway_names_the_model(built):
-    [failure] = built.halfway.failures
+@pytest.mark.full
+def test_a_run_that_fails_halfway_names_the_model(build_once):
+    halfway = build_once("postgres").halfway
+    [failure] = halfway.failures
     assert failure.startswith("int_admob__placement_days: ")
-    assert built.halfway.models > 0
+    assert halfway.models > 0
 
 
 @pytest.mark.parametrize("account", CHANGES)

@@ -31,6 +31,7 @@ def test_seven_years_of_25_accounts_build_with_default_settings(tmp_path):
     assert close["micros"] == 25 * DAYS * ROWS_A_DAY * MICROS_A_ROW
 
 
+@pytest.mark.full
 def test_a_lack_of_memory_names_the_setting(tmp_path, monkeypatch):
     warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
     store_long_history(warehouse, accounts=5)

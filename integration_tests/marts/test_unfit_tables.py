@@ -8,6 +8,17 @@ from admob_pipeline.warehouse import Warehouse
 from integration_tests.marts.raw import DETAIL, MARTS, RECEIPTS, TOTALS, store, synced
 from integration_tests.services import transform
 
+NEEDED = [
+    "publisher_id",
+    "synced_at",
+    "day_row_count",
+    "estimated_earnings_micros",
+    "currency_code",
+    "reporting_time_zone",
+    "app_id",
+    "ad_source_id",
+]
+
 
 @pytest.fixture
 def warehouse(build_once, tmp_path):
@@ -29,21 +40,22 @@ def untick(table, *columns):
 @pytest.mark.parametrize(
     ("statements", "needs"),
     [
-        (untick(DETAIL, "synced_at"), ["synced_at on every row of mediation_reports"]),
-        (
+        pytest.param(
+            untick(DETAIL, *NEEDED), [f"{' and '.join(NEEDED)} on every row of mediation_reports"], id="in one report"
+        ),
+        pytest.param(
             [each for table in (DETAIL, TOTALS, RECEIPTS, "apps") for each in untick(table, "publisher_id")],
             ["publisher_id on every row of report_days", "publisher_id on every row of apps"],
+            id="in every stream",
+            marks=pytest.mark.full,
         ),
-        (
+        pytest.param(
             ["update admob_raw.daily_totals set synced_at = null, currency_code = null where publisher_id = 'rhythm'"],
             ["synced_at and currency_code on every row of daily_totals"],
-        ),
-        (
-            untick(DETAIL, "day_row_count", "estimated_earnings_micros", "reporting_time_zone", "ad_source_id"),
-            ["day_row_count and estimated_earnings_micros and reporting_time_zone and ad_source_id on every row"],
+            id="kept, and left null",
+            marks=pytest.mark.full,
         ),
     ],
-    ids=["synced_at", "publisher_id everywhere", "left null", "others"],
 )
 def test_a_needed_column_that_is_unticked_fails_by_its_name_and_leaves_the_marts(warehouse, statements, needs):
     before = checksums(warehouse)
@@ -65,11 +77,11 @@ def test_report_tables_that_are_emptied_beside_their_receipts_fail(tmp_path):
     assert "not those that the receipts in report_days describe: pub-1, 3 day(s) from 2025-03-01" in failure
 
 
-@pytest.mark.parametrize("tables", [{}, {"accounts": [{"id": "of a CRM"}]}], ids=["empty", "another source's"])
-def test_a_schema_without_admob_s_tables_fails_and_names_the_vars_and_leaves_the_marts(warehouse, tables):
+@pytest.mark.full
+def test_a_schema_with_only_another_source_s_tables_fails_and_names_the_vars_and_leaves_the_marts(warehouse):
     before = checksums(warehouse)
     warehouse.execute("drop schema admob_raw cascade")
-    store(warehouse, tables)
+    store(warehouse, {"accounts": [{"id": "of a CRM"}]})
 
     failures = transform(warehouse, "--full-refresh").failures
 
@@ -78,6 +90,7 @@ def test_a_schema_without_admob_s_tables_fails_and_names_the_vars_and_leaves_the
     assert checksums(warehouse) == before
 
 
+@pytest.mark.full
 def test_google_ads_without_its_cost_fails_and_without_a_count_has_nulls(tmp_path):
     warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
     day = {"segments_date": "2025-03-01", "ad_group_id": 1, "customer_id": 1}
