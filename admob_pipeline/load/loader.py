@@ -174,11 +174,19 @@ class Reading:
         with self._warehouse.transaction() as session:
             for name, table in self._tables.items():
                 if table.is_list:
-                    # The summary names the accounts for which a list was read whole.
-                    if summary and (accounts := summary["streams"].get(name, {}).get("accounts")):
-                        publish.remove_older_list_rows(session, table, list(accounts), summary["synced_at"])
+                    if summary and (accounts := _accounts_read_whole(name, summary, self._result.failures)):
+                        publish.remove_older_list_rows(session, table, accounts, summary["synced_at"])
                 elif not table.key and not table.is_incremental and name in succeeded:
                     publish.remove_other_reads_rows(session, table, self._collector.extracted_at or 0)
 
     def _show_progress(self) -> None:
         self._job.progress(f"{self._result.rows.total() + self._collector.part.size:,} rows")
+
+
+def _accounts_read_whole(stream: str, summary: dict[str, Any], failures: list[Failure]) -> list[str]:
+    """The summary also names the accounts that failed. A failure that names none may have been any account's."""
+    failed = [failure.publisher_ids for failure in failures if stream in failure.streams]
+    if not all(failed):
+        return []
+    accounts = summary["streams"].get(stream, {}).get("accounts", {})
+    return [account for account in accounts if not any(account in each for each in failed)]

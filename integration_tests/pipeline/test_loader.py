@@ -212,16 +212,19 @@ def test_a_nul_character_does_not_stop_a_load(sync):
 def test_a_list_is_replaced_only_for_the_accounts_that_were_read_whole(sync):
     columns = {"app_id": TEXT, "publisher_id": TEXT, "synced_at": REPORT_COLUMNS["synced_at"]}
 
-    def read(hour, apps, whole):
+    def read(hour, apps, accounts, failures=()):
         time = f"2024-04-01T{hour:02}:00:00Z"
         rows = [record("apps", {"app_id": app, "publisher_id": app[0], "synced_at": time}) for app in apps]
         streams = [stream("apps", columns, key=["app_id"], incremental=False)]
-        sync(rows, ended("apps"), summary(time, apps=whole), streams=streams)
+        sync(rows, ended("apps"), summary(time, failures, apps=accounts), streams=streams)
         return [app for (app,) in sync.rows("apps", "app_id")]
 
-    assert read(9, ["a1", "a2", "b1"], whole="ab") == ["a1", "a2", "b1"]
-    assert read(8, ["a2", "a3"], whole="a") == ["a2", "a3", "b1"]
-    assert read(7, [], whole="b") == ["a2", "a3"]
+    assert read(9, ["a1", "a2", "b1"], accounts="ab") == ["a1", "a2", "b1"]
+    assert read(8, ["a2", "a3"], accounts="a") == ["a2", "a3", "b1"]
+    assert read(7, [], accounts="b") == ["a2", "a3"]
+    failure = {"cause": "Refused.", "streams": ["apps"]}
+    assert read(6, ["b1"], "ab", [failure]) == ["a2", "a3", "b1"]
+    assert read(5, ["b2"], "ab", [failure | {"publisher_ids": ["a"]}]) == ["a2", "a3", "b2"]
 
 
 @pytest.mark.parametrize("owner", ["customer.id", "campaign.resource_name"])
