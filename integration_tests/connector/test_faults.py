@@ -1,12 +1,13 @@
 """Google on a bad day."""
 
 import re
+import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
 
-from admob_sandbox import Fault
+from admob_sandbox import Account, Fault
 from integration_tests.connector.harness import (
     Table,
     ago,
@@ -57,6 +58,27 @@ def test_every_fault_in_each_kind_of_request_is_ridden_out(connector, sandbox, m
     costs = revenue(result.rows("campaign_reports"), column="estimated_cost_micros")
     assert costs == sandbox.totals("campaign", metric="ESTIMATED_COST", start=ago(20))
     assert_each_row_once(result.rows("mediation_reports"))
+
+
+def test_eight_requests_in_flight_each_ride_out_another_fault(connector, serve):
+    connector.row_cap = 30  # Each day needs a request of its own. The first goes alone.
+    sandbox = serve(Account(rows_per_day=15), row_cap=30)
+    faults = [*BROKEN, Fault.CUT_GZIP, Fault.RATE_LIMIT, Fault.TOKEN_EXPIRES]
+    for age, fault in enumerate(faults):
+        sandbox.inject(fault, when=covers(ago(age)))
+    together = threading.Barrier(len(faults), timeout=60)
+
+    def wait_for_the_others(request):
+        if is_detail(request) and request.start > ago(8) and len(waited) < len(faults):
+            waited.append(request)
+            together.wait()
+        return 0
+
+    waited, sandbox.latency = [], wait_for_the_others
+    result = connector.read(sandbox.config(initial_sync_days=8), "mediation_reports")
+    assert (result.code, revenue(result.rows()), sandbox.most_in_flight) == (0, sandbox.totals(start=ago(8)), 8)
+    assert result.summary["failed_requests"] >= len(faults)
+    assert_each_row_once(result.rows())
 
 
 @pytest.mark.parametrize("fault", first_in_make_test(Fault.MISSING_FOOTER, Fault.CUT_GZIP, Fault.UNAVAILABLE_HTML))

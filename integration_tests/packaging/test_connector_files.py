@@ -46,6 +46,11 @@ def test_metadata_describes_this_release():
     assert METADATA["remoteRegistries"]["pypi"]["packageName"] == PROJECT["name"]
 
 
+def test_the_user_agent_names_this_release():
+    headers = yaml.safe_load((ROOT / "manifest.yaml").read_text())["definitions"]["headers"]
+    assert headers["User-Agent"] == f"source-admob/{PROJECT['version']} (gzip)"
+
+
 def test_metadata_allows_the_hosts_that_the_connector_calls():
     settings = yaml.safe_load((ROOT / "manifest.yaml").read_text())["spec"]["connection_specification"]["properties"]
     hosts = {urlsplit(settings[key]["default"]).hostname for key in ("api_url", "token_url")}
