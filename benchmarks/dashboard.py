@@ -13,9 +13,9 @@ from playwright.sync_api import Page, sync_playwright
 from admob_pipeline.warehouse import Warehouse
 from benchmarks.explain_marts import build_norms
 from benchmarks.harness import measure, print_header, print_row
-from integration_tests.dashboard.browser import OFFLINE_FLAGS
 
 ADMOB = Path(sys.executable).with_name("admob")
+OFFLINE_FLAGS = (Path(__file__).parents[1] / "scripts/chromium-offline-flags.txt").read_text().splitlines()
 OPENINGS = 3
 
 # The demo's marts give the tables their columns, and these rows replace theirs: every combination on every day.

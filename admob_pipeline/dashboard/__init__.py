@@ -1,5 +1,5 @@
 """The marts as one HTML file that needs no server and no network."""
 
-from admob_pipeline.dashboard.write import write_dashboard
+from admob_pipeline.dashboard.page import write_dashboard
 
 __all__ = ["write_dashboard"]

@@ -1,7 +1,9 @@
-"""Puts the data, the styles and the scripts into the template."""
+"""Makes the page: puts the data, the styles and the scripts into the template, and writes the file."""
 
 import base64
 import gzip
+import posixpath
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -9,18 +11,30 @@ from typing import Any
 import jinja2
 import msgspec
 
-from admob_pipeline.answers.alerts import REVENUE_CODES
-from admob_pipeline.dashboard.modules import import_map
-from admob_pipeline.monitor import Health
-from admob_pipeline.monitor.facts import Run
-from admob_pipeline.monitor.rules import FAILURE_ALERTS
+from admob_pipeline.common.errors import AdmobError
+from admob_pipeline.common.files import replacing
+from admob_pipeline.dashboard.answers import ANSWER_MARTS, read_answers, shown_health
+from admob_pipeline.dashboard.figures import FIGURE_MARTS, read_accounts, read_figures
+from admob_pipeline.marts import open_marts
+from admob_pipeline.monitor import check_health
+from admob_pipeline.warehouse import Warehouse
 
 ASSETS = Path(__file__).with_name("assets")
 STYLES = ("page", "cards", "tables", "widths", "print")  # Each overrides those before it.
+RELATIVE_IMPORT = re.compile(r"""(?<= from ")\.\.?/[^"]+(?=";$)""", re.MULTILINE)
 
 
-def render(marts: dict[str, Any], health: Health) -> str:
-    data = msgspec.json.encode(marts | {"health": _shown_health(health)})
+def write_dashboard(warehouse: Warehouse, path: Path) -> None:
+    """Only reads the warehouse. If anything fails, the page that was at `path` stays."""
+    if path.suffix.lower() not in (".html", ".htm"):  # So that a slip can't overwrite the database or the config.
+        raise AdmobError(f"The dashboard is a web page, so its name must end in .html, and {path} doesn't.")
+    page = render(warehouse)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def render(warehouse: Warehouse) -> str:
+    data = msgspec.json.encode(read_marts(warehouse) | {"health": shown_health(check_health(warehouse))})
     template = jinja2.Template(_asset("page.html.jinja"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
     return template.render(
         # Base64 has no `<`, so no name can end the element that holds it.
@@ -29,35 +43,38 @@ def render(marts: dict[str, Any], health: Health) -> str:
         style="".join(_asset(f"styles/{name}.css") for name in STYLES),
         licences=_asset("vendor/LICENSE.txt"),
         chart_library=_asset("vendor/chart.umd.min.js"),
-        import_map=import_map(ASSETS / "scripts"),
+        import_map=_import_map(ASSETS / "scripts"),
     )
+
+
+def read_marts(warehouse: Warehouse) -> dict[str, Any]:
+    """What the scripts know as DATA, apart from its health."""
+    with open_marts(warehouse, *FIGURE_MARTS, *ANSWER_MARTS) as session:
+        accounts = read_accounts(session)
+        if not accounts:
+            raise AdmobError(
+                f"The marts in {warehouse} have no AdMob report rows, so there is nothing to show. "
+                "`admob status` says what the last sync read."
+            )
+        return {"accounts": accounts, **read_figures(session, accounts), **read_answers(session, accounts)}
 
 
 def _asset(name: str) -> str:
     return (ASSETS / name).read_text("utf-8")
 
 
-def _shown_health(health: Health) -> dict[str, Any]:
-    """The page is passed on, so it carries no more of the audit trail than it shows."""
-    # The page lists failures by themselves. Airbyte records no runs in the warehouse, and that is no fault.
-    left_out = FAILURE_ALERTS if health.runs else ("never_synced",)
-    # Slow declines, which aren't urgent, have their own table and leave the top of the page calm.
-    alerts = [alert for alert in health.alerts if alert.is_urgent and alert.code not in left_out]
-    google_ads = [health.google_ads] if health.google_ads else []
-    return {
-        "checked_at": health.checked_at,
-        "max_age_hours": health.max_age_hours,
-        "failures": health.failures,
-        "alerts": [{"message": alert.message, "is_about_revenue": alert.code in REVENUE_CODES} for alert in alerts],
-        "freshness": [*health.freshness, *google_ads],
-        "runs": [_shown_run(run) for run in health.runs],
-        "reconciliation": health.reconciliation,
-        "anomalies": health.anomalies,
-        "rejected_rows": health.rejected_rows,
-    }
+def _import_map(folder: Path) -> dict[str, dict[str, str]]:
+    """Gives the browser each ES module as a data: URL, so that the page needs no bundler."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.js"))
+    return {"imports": {name: _data_url(name, (folder / name).read_text("utf-8")) for name in names}}
 
 
-def _shown_run(run: Run) -> dict[str, Any]:
-    summary = run.summary or {}
-    counts = {name: summary.get(name) for name in ("rows", "requests", "failed_requests")}
-    return {"started_at": run.started_at, "status": run.status, "seconds": run.duration_seconds, **counts}
+def _data_url(name: str, source: str) -> str:
+    """Such a URL is in no folder, so each import is given its name in the map: `../data/days.js` is `data/days.js`."""
+
+    def name_in_map(path: re.Match[str]) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(name), path.group()))
+
+    # The last line gives the module its own name in the browser's stack traces.
+    module = f"{RELATIVE_IMPORT.sub(name_in_map, source)}//# sourceURL={name}"
+    return f"data:text/javascript;base64,{base64.b64encode(module.encode()).decode()}"

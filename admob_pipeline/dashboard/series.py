@@ -21,8 +21,8 @@ CURRENCY = "coalesce(currency_code, '')"
 # A remainder or a rejected row names no app, and its money counts for its account.
 APP = "coalesce(app_id, publisher_id, '')"
 ACCOUNT = "coalesce(publisher_id, '')"
-NO_APP = "''"
-UNATTRIBUTED = "'unattributed'"
+ALL_APPS = "''"
+REMAINDER = "'remainder'"
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,10 @@ def day_number(day: date) -> int:
 
 
 def read_series(session: Session, source: Source, app: str = APP, *, fold: bool = False) -> list[dict[str, Any]]:
-    """`app` is the SQL for what the series are divided by: APP, ACCOUNT or NO_APP.
+    """`app` is the SQL for what the series are divided by: APP, ACCOUNT or ALL_APPS.
 
     With `fold`, each app keeps the same number of its best members, as many as fit in MOST_POINTS. The others are added
-    into one series whose member is null, so no sum changes. What is unattributed is always kept apart.
+    into one series whose member is null, so no sum changes. A remainder is always kept apart.
     """
     return [
         {
@@ -65,7 +65,7 @@ def read_series(session: Session, source: Source, app: str = APP, *, fold: bool 
 
 def _member_sql(source: Source) -> str:
     member = " || '/' || ".join(f"coalesce(cast({column} as text), '')" for column in source.member)
-    return f"case when is_remainder then {UNATTRIBUTED} else {member} end" if source.has_remainders else member
+    return f"case when is_remainder then {REMAINDER} else {member} end" if source.has_remainders else member
 
 
 def _series_sql(source: Source, app: str, *, fold: bool) -> str:
@@ -82,7 +82,7 @@ def _series_sql(source: Source, app: str, *, fold: bool) -> str:
     )
     ranking = next(iter(source.measures))
     fits = f"place <= {FEWEST_MEMBERS} or (place <= {MOST_MEMBERS} and points <= {MOST_POINTS})"
-    is_kept = f"{fits} or member = {UNATTRIBUTED}" if fold else "true"
+    is_kept = f"{fits} or member = {REMAINDER}" if fold else "true"
     return f"""
         with facts as not materialized (
             select {CURRENCY} as currency, {app} as app, {_member_sql(source)} as member, {DAY} as days {columns}
@@ -125,5 +125,5 @@ def read_breakdown(session: Session, source: Source, *, has_account_level: bool)
     return {
         "by_app": by_app,
         "by_account": read_series(session, source, ACCOUNT, fold=True) if is_folded and has_account_level else None,
-        "overall": read_series(session, source, NO_APP, fold=True) if is_folded else None,
+        "overall": read_series(session, source, ALL_APPS, fold=True) if is_folded else None,
     }

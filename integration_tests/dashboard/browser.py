@@ -3,18 +3,16 @@
 import csv
 from dataclasses import dataclass, field
 from decimal import Decimal
+from pathlib import Path
 
 from playwright.sync_api import Page
 
-OFFLINE_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-domain-reliability",
-    "--disable-sync",
-    "--no-pings",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
+OFFLINE_FLAGS = (Path(__file__).parents[2] / "scripts/chromium-offline-flags.txt").read_text().splitlines()
+DESKTOP = {"width": 1360, "height": 900}
+FOLLOW = """fragment => location.hash.slice(1) !== fragment && new Promise(done => {
+    addEventListener("hashchange", () => done(), { once: true });
+    location.hash = fragment;
+})"""
 READ_ROWS = """rows => rows.filter(row => row.checkVisibility()).map(row => {
     const headings = [...row.closest("table").tHead.rows[0].cells].map(cell => cell.textContent);
     const cells = [...row.cells].map((cell, index) => [
@@ -50,6 +48,7 @@ class Reader:
     page: Page
     troubles: list = field(default_factory=list)
     """Requests for anything but the file, dialogs, and errors, among them what the page's policy blocked."""
+    database: Path | None = None
 
     def __post_init__(self):
         def is_the_file(request):
@@ -66,16 +65,27 @@ class Reader:
         self.wait()
         return self
 
+    def follow(self, fragment):
+        """As a link to the page that is open already."""
+        self.page.evaluate(FOLLOW, fragment)
+        return self
+
+    def start_afresh(self):
+        if self.page.viewport_size != DESKTOP:
+            self.page.set_viewport_size(DESKTOP)
+        self.page.emulate_media(media="screen", color_scheme="light")
+        return self.follow("")
+
     def wait(self):
         self.page.wait_for_selector("main:not([aria-busy])")
 
     def pick(self, **choices):
         for control, value in choices.items():
-            self.page.get_by_role("combobox", name=control).select_option(value)
+            self.page.get_by_label(control, exact=True).select_option(value)
 
     def pick_days(self, start, end):
-        self.page.get_by_label("From", exact=True).fill(start.isoformat())
-        self.page.get_by_label("To", exact=True).fill(end.isoformat())
+        self.page.fill("#from", str(start))
+        self.page.fill("#to", str(end))
 
     def text(self, section):
         return self.page.inner_text(f"#{section}")
@@ -94,6 +104,10 @@ class Reader:
         if button.count():
             button.click()
         return self.rows(section)
+
+    def amounts(self, section, heading="Revenue"):
+        """The micros of all of a table's rows that have some, by the rows' titles."""
+        return {row["title"]: micros(row[heading]) for row in self.all_rows(section) if row[heading] != "\N{EN DASH}"}
 
     def total(self, section):
         return self.page.locator(f"#{section} tfoot tr").evaluate_all(READ_ROWS)[0]
@@ -127,8 +141,8 @@ class Reader:
         with download.value.path().open(encoding="utf-8-sig", newline="") as file:
             return download.value.suggested_filename, list(csv.DictReader(file))
 
-    def on_a_phone(self):
-        self.page.set_viewport_size({"width": 360, "height": 740})
+    def on_a_phone(self, width=360):
+        self.page.set_viewport_size({"width": width, "height": 740})
 
     def on_paper(self):
         self.page.set_viewport_size({"width": 688, "height": 1000})  # A4, less its margins.

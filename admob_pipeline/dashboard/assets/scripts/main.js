@@ -23,8 +23,8 @@ function show() {
   showControls(view);
   showNotices();
   showHealth();
-  byId("figures").hidden = !view.isValid;
-  if (!view.isValid) return;
+  byId("figures").hidden = view.mistake !== null;
+  if (view.mistake) return;
 
   showAbsence(view);
   showClose(view);

@@ -1,51 +1,68 @@
-// What a period is compared with. Both sides always have the same number of days, all of them finished.
+// What a period is compared with, by the rules of `compared_with` in common/periods.py. Only finished days count.
 
 import { plural } from "../parts/format.js";
 import { isFinished, shortfalls } from "./calendar.js";
-import { dayOf, daysOf, lengthOf, monthOf, overlapOf } from "./days.js";
+import { daysOf, lengthOf, monthOf, monthsEarlier, wholeMonthsIn } from "./days.js";
+import { CUSTOM, customPeriod, namedPeriod } from "./period.js";
 
-const LONGEST_MONTH = 31;
-const WEEKS_IN_A_YEAR = 52;
+const daysEarlier = ({ start, end }, days) => ({ start: start - days, end: end - days });
 
-function weeksEarlier(now, weeks) {
+function sameWeekdaysBefore(now) {
+  const weeks = Math.ceil(lengthOf(now) / 7);
   const weekdays = lengthOf(now) > 1 ? "weekdays" : "weekday";
-  return { start: now.start - 7 * weeks, description: `the same ${weekdays} ${plural(weeks, "week")} earlier` };
+  return { ...daysEarlier(now, 7 * weeks), description: `the same ${weekdays} ${plural(weeks, "week")} earlier` };
 }
 
-function monthEarlier(now) {
-  if (lengthOf(now) > LONGEST_MONTH) return { reason: "the period is longer than a month" };
-  const month = monthOf(now.start);
-  const previous = monthOf(month.start - 1);
-  const start = Math.min(previous.start + (now.start - month.start), previous.end);
-  // December has a day more than November, which is left out.
-  return { start, length: Math.min(lengthOf(now), now.start - start), description: "a month earlier" };
+/** Whole months give whole months, so November gives all of October. A month that is still running gives as many days. */
+function sameDatesBefore(now, period, months) {
+  const end = monthsEarlier(now.end, months);
+  const isWhole = period.months && wholeMonthsIn(now) === period.months;
+  return { start: monthsEarlier(now.start, months), end: isWhole ? monthOf(end).end : end };
 }
 
-/** Each `locate` gives the `start` of the other period, and may shorten both to a `length`, or refuse with a `reason`. */
+function periodBefore(now, period) {
+  return period.months ? sameDatesBefore(now, period, period.months) : daysEarlier(now, lengthOf(now));
+}
+
+/** `locate(now, period)` gives the range to compare with `now`, the finished days of the period, or else a `reason`. */
 export const BASELINES = [
-  { id: "weekdays", title: "Same weekdays before", locate: (now) => weeksEarlier(now, Math.ceil(lengthOf(now) / 7)) },
-  { id: "previous", title: "The days just before", locate: (now) => ({ start: now.start - lengthOf(now) }) },
-  { id: "month", title: "A month before", locate: monthEarlier },
-  { id: "year", title: "A year before", locate: (now) => weeksEarlier(now, WEEKS_IN_A_YEAR) },
+  { id: "weekdays", title: "Same weekdays before", locate: sameWeekdaysBefore },
+  { id: "previous", title: "The period before", locate: periodBefore },
+  { id: "month", title: "A month before", locate: (now, period) => sameDatesBefore(now, period, 1) },
+  { id: "year", title: "A year before", locate: (now, period) => sameDatesBefore(now, period, 12) },
 ];
 
-/** `text` is the id of one of BASELINES, or the day on which the other period begins. `span` is the days on the chart. */
-export function baselineOf(text, span) {
-  const start = dayOf(text);
-  if (Number.isNaN(start)) return BASELINES.find(({ id }) => id === text) ?? BASELINES[0];
-  // The fifth day on the chart, when it is selected, is compared with the fifth of the other period.
-  return { id: text, title: "Chosen days", start, locate: (now) => ({ start: start + (now.start - span.start) }) };
+/** A selected day has its `place` on the chart: the fifth day there is compared with the fifth of the chosen ones. */
+function chosenDays({ start, end }, { place }) {
+  if (Number.isNaN(start)) return { reason: "pick the first day to compare with" };
+  if (Number.isNaN(end)) return { reason: "pick the last day to compare with" };
+  if (start > end) return { reason: "the first day to compare with is after the last" };
+  if (place === undefined) return { start, end };
+  if (place < 0 || start + place > end) return { reason: "the other period has no day in this one's place" };
+  return { start: start + place, end: start + place };
 }
 
-/** The period's finished days as `now` and the others as `before`, or else the `reason` why comparing would mislead. */
-export function comparisonFor(period, { calendar, baseline }, kind = "totals") {
-  const finished = { start: period.start, end: Math.min(period.end, calendar.lastFinished) };
-  if (!lengthOf(finished)) return { reason: "the period has no finished day" };
-  const { start, length = lengthOf(finished), description, reason } = baseline.locate(finished);
+/** `text` is the id of one of BASELINES or of a period, or two dates as FIRST..LAST. Anything else gives undefined. */
+export function namedBaseline(text) {
+  const chosen = text?.includes("..") ? customPeriod(...text.split("..")) : namedPeriod(text);
+  if (!chosen) return BASELINES.find(({ id }) => id === text);
+  const title = chosen.id === CUSTOM ? "Chosen days" : chosen.title;
+  return { id: chosen.id, title, chosen, locate: (_now, period) => chosenDays(chosen, period) };
+}
+
+export const defaultBaseline = (period) => namedBaseline(period.months ? "previous" : "weekdays");
+
+/**
+ * The period's finished days as `now` and the other period's as `before`, or else the `reason` why comparing would
+ * mislead. `kind` names the history that must have them: the accounts' `totals`, or their `detail`.
+ */
+export function comparisonFor(period, baseline, calendar, kind = "totals") {
+  const now = { start: Math.max(period.start, calendar.start), end: Math.min(period.end, calendar.lastFinished) };
+  if (!lengthOf(now)) return { reason: "the period has no finished day" };
+  const { start, end, description, reason } = baseline.locate(now, period);
   if (reason) return { reason };
-  const now = { start: finished.start, end: finished.start + length - 1 };
-  const before = { start, end: start + length - 1 };
-  if (overlapOf(now, before)) return { reason: "the two periods overlap" };
+  const before = { start, end: Math.min(end, calendar.lastFinished) };
+  if (!lengthOf(before)) return { reason: "the other period has no finished day" };
 
   const days = [...daysOf(now).reverse(), ...daysOf(before).reverse()];
   const histories = calendar.accounts.map((account) => account[kind]);
@@ -54,5 +71,7 @@ export function comparisonFor(period, { calendar, baseline }, kind = "totals") {
   const [shortfall] = shortfalls(present.length ? present : histories, (history) => [
     days.find((day) => !isFinished(history, day)),
   ]);
-  return shortfall ? { reason: shortfall } : { now, before, description };
+  return shortfall
+    ? { reason: shortfall }
+    : { now, before, description, isByTheDay: lengthOf(now) !== lengthOf(before) };
 }

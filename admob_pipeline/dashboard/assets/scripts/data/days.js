@@ -13,10 +13,40 @@ export function dayOf(text) {
   return Number.isInteger(day) && isoDate(day) === text ? day : Number.NaN;
 }
 
-export function monthOf(day) {
+const firstOf = (year, month) => Date.UTC(year, month, 1) / DAY_MS;
+
+/** The calendar month, quarter or year that holds the day: `months` is 1, 3 or 12. */
+export function calendarRange(day, months) {
   const date = new Date(day * DAY_MS);
-  const firstOf = (month) => Date.UTC(date.getUTCFullYear(), month, 1) / DAY_MS;
-  return { start: firstOf(date.getUTCMonth()), end: firstOf(date.getUTCMonth() + 1) - 1 };
+  const year = date.getUTCFullYear();
+  const month = date.getUTCMonth() - (date.getUTCMonth() % months);
+  return { start: firstOf(year, month), end: firstOf(year, month + months) - 1 };
+}
+
+export const monthOf = (day) => calendarRange(day, 1);
+
+/** The same date, or the last day of a month that is too short to have it. */
+export function monthsEarlier(day, months) {
+  const date = new Date(day * DAY_MS);
+  const month = monthOf(firstOf(date.getUTCFullYear(), date.getUTCMonth() - months));
+  return Math.min(month.start + date.getUTCDate() - 1, month.end);
+}
+
+/** How many calendar months the range is made of, or 0 if it begins or ends within one. */
+export function wholeMonthsIn({ start, end }) {
+  if (monthOf(start).start !== start || monthOf(end).end !== end) return 0;
+  const [first, last] = [start, end].map((day) => new Date(day * DAY_MS));
+  return 12 * (last.getUTCFullYear() - first.getUTCFullYear()) + last.getUTCMonth() - first.getUTCMonth() + 1;
+}
+
+/** The fewest ranges that hold just these days, which must be in order. */
+export function runsOf(days) {
+  const runs = [];
+  for (const day of days) {
+    if (runs.at(-1)?.end === day - 1) runs.at(-1).end = day;
+    else runs.push({ start: day, end: day });
+  }
+  return runs;
 }
 
 /** The days that two ranges share, or null. */

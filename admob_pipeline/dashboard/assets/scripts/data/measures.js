@@ -1,5 +1,7 @@
 // What each measure is. Its `value` comes from sums, and is null, a float for a ratio, or an exact decimal as a string.
 
+import { lengthOf } from "./days.js";
+
 export const magnitude = (amount) => (amount < 0 ? -amount : amount);
 export const ratio = (part, whole, scale = 1) => (whole ? (Number(part) / Number(whole)) * scale : null);
 
@@ -17,17 +19,32 @@ export function ratioMeasure(title, format, part, whole, scale) {
   return { title, format, isRatio: true, value: (sums) => ratio(sums[part], sums[whole], scale) };
 }
 
+/** Nothing earns without impressions, so where something has, they weren't synced. */
+function ifImpressionsAreKnown(measure) {
+  return { ...measure, value: (sums) => (sums.revenue && !sums.impressions ? null : measure.value(sums)) };
+}
+
 export const REVENUE = moneyMeasure("Revenue", "revenue");
-export const IMPRESSIONS = countMeasure("Impressions", "impressions");
+export const IMPRESSIONS = ifImpressionsAreKnown(countMeasure("Impressions", "impressions"));
 export const ECPM = ratioMeasure("eCPM", "price", "revenue", "impressions", 1e-3);
 export const MATCH_RATE = ratioMeasure("Match rate", "finePercent", "matched", "requests");
-export const SHOW_RATE = ratioMeasure("Show rate", "percent", "impressions", "matched");
+export const SHOW_RATE = ifImpressionsAreKnown(ratioMeasure("Show rate", "percent", "impressions", "matched"));
 export const HEADLINES = [REVENUE, IMPRESSIONS, ECPM, MATCH_RATE];
 
-/** Relative change, or the difference for a rate. Null where either side gives nothing to compare. */
-export function changeIn(measure, sumsNow, sumsBefore) {
-  const now = measure.value(sumsNow);
-  const before = measure.value(sumsBefore);
-  if (now === null || before === null) return null;
-  return measure === MATCH_RATE ? now - before : ratio(now - before, Math.abs(before));
+/**
+ * Relative change, or the difference for a rate. Null where either side gives nothing to compare.
+ * `now` and `before` are the sums over the two ranges of the comparison. Amounts are compared by the day.
+ */
+export function changeIn(measure, { now, before }, comparison) {
+  const valueNow = measure.value(now);
+  const valueBefore = measure.value(before);
+  if (valueNow === null || valueBefore === null) return null;
+  if (measure === MATCH_RATE) return valueNow - valueBefore;
+  const scale = measure.isRatio ? 1 : lengthOf(comparison.now) / lengthOf(comparison.before);
+  return ratio(valueNow - valueBefore * scale, Math.abs(valueBefore * scale));
+}
+
+/** In micros. As in `admob explain`, the earlier revenue is first brought to as many days as the later has. */
+export function revenueChange({ now, before }, comparison) {
+  return now.revenue - (before.revenue * BigInt(lengthOf(comparison.now))) / BigInt(lengthOf(comparison.before));
 }

@@ -1,7 +1,9 @@
 // Sums the series that series.py wrote.
 
-/** The member under which a series holds revenue that is in AdMob's total for a day, but in none of its rows. */
-export const UNATTRIBUTED = "unattributed";
+/** The member under which a series holds an account's remainder: AdMob's total for a day, less the report's rows. */
+const REMAINDER = "remainder";
+
+export const isRemainder = (series) => series.member === REMAINDER;
 
 function daysOf(steps) {
   const days = JSON.parse(`[${steps}]`);
@@ -19,13 +21,19 @@ function parsed(series) {
 }
 
 /** Sums of measures, by name. One that nothing was added to is zero. */
-export const newSums = () => new Proxy({}, { get: (sums, name) => sums[name] ?? 0n });
+const newSums = () => new Proxy({}, { get: (sums, name) => sums[name] ?? 0n });
 
 export function addUp(parts) {
   const sums = newSums();
   for (const part of parts) {
     for (const name of Object.keys(part)) sums[name] += BigInt(part[name]);
   }
+  return sums;
+}
+
+export function subtract(whole, part) {
+  const sums = addUp([whole]);
+  for (const name of Object.keys(part)) sums[name] -= part[name];
   return sums;
 }
 
@@ -53,6 +61,12 @@ export function sumDaily(allSeries, { start, end }) {
     }
   }
   return daily;
+}
+
+/** The days of a range on which the series' revenue isn't zero. */
+export function daysWithRevenue(allSeries, range) {
+  if (!allSeries.length) return [];
+  return sumDaily(allSeries, range).flatMap(({ revenue }, index) => (revenue ? [range.start + index] : []));
 }
 
 /** The last day on which any of the series has a row. */

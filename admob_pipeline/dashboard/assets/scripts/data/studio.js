@@ -30,6 +30,11 @@ export const PAGE_DAYS = {
   end: Math.max(ADMOB_CALENDAR.end, ...DATA.customers.map(({ last_day }) => last_day)),
 };
 
+/** The day that a view's accounts should have finished. If they fell behind, it is the one that the others have. */
+export function lastDueDay(calendar) {
+  return calendar.end < ADMOB_CALENDAR.lastFinished ? ADMOB_CALENDAR.lastFinished : calendar.lastFinished;
+}
+
 /** Any sync has reached this day: an account's today can be the day before UTC's, and a daily sync can be a day old. */
 export const OVERDUE_DAY = Math.floor(Date.parse(DATA.health.checked_at) / DAY_MS) - 2;
 

@@ -1,13 +1,24 @@
 // Works out from the address what to show.
 
-import { currencyName, formatsFor, listed, slug } from "../parts/format.js";
+import { currencyName, formatsFor, listed, moneyText, rangeText, slug } from "../parts/format.js";
 import { calendarOf } from "./calendar.js";
-import { baselineOf, comparisonFor } from "./comparison.js";
+import { comparisonFor, defaultBaseline, namedBaseline } from "./comparison.js";
 import { dayOf, isWithin, overlapOf } from "./days.js";
 import { distinct } from "./lists.js";
-import { HEADLINES, REVENUE } from "./measures.js";
-import { DEFAULT_PERIOD, periodsOf } from "./period.js";
-import { ACCOUNTS, ADMOB_CALENDAR, APPS, accountOf, CURRENCIES, DATA, isOfAccount, PAGE_DAYS } from "./studio.js";
+import { HEADLINES, magnitude, REVENUE } from "./measures.js";
+import { calendarPeriods, customPeriod, DEFAULT_PERIOD, recentPeriods } from "./period.js";
+import { isRemainder, sumOver } from "./series.js";
+import {
+  ACCOUNTS,
+  ADMOB_CALENDAR,
+  APPS,
+  accountOf,
+  CURRENCIES,
+  DATA,
+  isOfAccount,
+  lastDueDay,
+  PAGE_DAYS,
+} from "./studio.js";
 
 /** The app decides the account and the currency, where the address leaves them open. */
 function scopeOf(asked) {
@@ -40,6 +51,13 @@ function scopeOf(asked) {
   };
 }
 
+/** What keeps a range of dates from being one, or null. */
+function mistakeIn({ start, end }) {
+  const lacking = [Number.isNaN(start) && "a From date", Number.isNaN(end) && "a To date"].filter(Boolean);
+  if (lacking.length) return `Pick ${listed(lacking)}.`;
+  return start > end ? "Pick a From date on or before the To date." : null;
+}
+
 /**
  * - `picked` is the period as the reader chose it, and `dates` is its part for which either source has data.
  * - `span` is its part within the history of the accounts in view, and `chartRange` adds the partial days after that.
@@ -49,8 +67,11 @@ function scopeOf(asked) {
  * A range that has no days is null.
  */
 function daysInView(asked, calendar) {
-  const periods = periodsOf(calendar, asked.get("period"));
-  const custom = { id: "custom", start: dayOf(asked.get("from")), end: dayOf(asked.get("to")) };
+  const periods = {
+    Recent: recentPeriods(PAGE_DAYS, Math.max(lastDueDay(calendar), calendar.start)),
+    ...calendarPeriods(PAGE_DAYS, asked.get("period")),
+  };
+  const custom = customPeriod(asked.get("from"), asked.get("to"));
   const offered = new Map([...Object.values(periods).flat(), custom].map((period) => [period.id, period]));
   const picked = offered.get(asked.get("period")) ?? offered.get(DEFAULT_PERIOD);
   const dates = overlapOf(picked, PAGE_DAYS);
@@ -63,7 +84,7 @@ function daysInView(asked, calendar) {
   return {
     periods,
     picked,
-    isValid: picked.start <= picked.end,
+    mistake: mistakeIn(picked),
     dates,
     span,
     chartRange,
@@ -73,32 +94,39 @@ function daysInView(asked, calendar) {
   };
 }
 
-/** `ignored` names what the address asks for and the page lacks. */
+/** The figures are compared as a whole period or as the selected day. The chart always shows the whole period. */
+function comparisonsOf(chosen, { picked, span, day }, calendar) {
+  const period = day === null ? picked : { start: day, end: day, place: day - span.start };
+  const baseline = chosen ?? defaultBaseline(period);
+  const chartBaseline = chosen ?? defaultBaseline(picked);
+  return {
+    baseline,
+    comparison: comparisonFor(period, baseline, calendar),
+    detailComparison: comparisonFor(period, baseline, calendar, "detail"),
+    chartComparison: { ...comparisonFor(picked, chartBaseline, calendar), title: chartBaseline.title },
+  };
+}
+
+/** `asked` is the address, as URLSearchParams. `ignored` names what it asks for and the page lacks. */
 export function viewOf(asked) {
   const scope = scopeOf(asked);
   const { app, account, currency, calendar } = scope;
   const days = daysInView(asked, calendar);
-  const baseline = baselineOf(asked.get("against"), days.span);
+  const baseline = namedBaseline(asked.get("against"));
   const hasRevenue = scope.hasAccounts && days.span !== null && days.period !== null;
   const taken = { app, account, currency, period: days.picked.id };
+  const ignored = Object.keys(taken).filter((key) => asked.has(key) && asked.get(key) !== taken[key]);
   return {
     ...scope,
     ...days,
-    baseline,
+    ...(hasRevenue ? comparisonsOf(baseline, days, calendar) : { comparison: {} }),
     hasRevenue,
-    comparison: hasRevenue ? comparisonFor(days.period, { calendar, baseline }) : {},
-    ignored: Object.keys(taken).filter((key) => asked.has(key) && asked.get(key) !== taken[key]),
+    ignored: asked.has("against") && !baseline ? [...ignored, "comparison"] : ignored,
     measure: HEADLINES.find(({ title }) => slug(title) === asked.get("chart")) ?? REVENUE,
     formats: formatsFor(currency),
     apps: scope.select(DATA.apps),
     anomalies: scope.select(DATA.anomalies),
   };
-}
-
-/** The options that make an `admob` command answer for the view's app or account. */
-export function commandOptions({ app, account }) {
-  if (app !== null) return ` --app ${app}`;
-  return account === null ? "" : ` --account ${account}`;
 }
 
 /** Whether an answer that was worked out for an `app`, an account, or all (null) is about just what is in view. */
@@ -110,6 +138,26 @@ export function isAboutView(answer, view) {
 export function notesInView(notes, { calendar }) {
   const names = (text, accounts) => accounts.some(({ publisher_id }) => text.includes(publisher_id));
   return notes.filter((text) => !names(text, ACCOUNTS) || names(text, calendar.accounts));
+}
+
+/** The remainders of the accounts in view. They belong to no app, so they are the same whichever is picked. */
+export function remaindersIn(allSeries, { owner, isInCurrency }) {
+  return allSeries.filter((series) => isRemainder(series) && isInCurrency(series) && isOfAccount(series, owner));
+}
+
+/** While one app is picked: a sentence for each range in which its account's total isn't the sum of its apps. */
+export function noAppRemarks(view, ...ranges) {
+  if (view.app === null) return [];
+  return ranges.filter(Boolean).flatMap((range) => {
+    const { revenue } = sumOver(remaindersIn(DATA.apps, view), range);
+    if (!revenue) return [];
+    const amount = moneyText(magnitude(revenue), view.currency);
+    const fact =
+      revenue > 0n
+        ? `the account also has ${amount} that AdMob attributes to no app, which may be this app's`
+        : `the account's apps add up to ${amount} more than its total, so this app's revenue may be too high`;
+    return [`For ${rangeText(range)}, ${fact}.`];
+  });
 }
 
 /** Says so, in a `short` and a `long` form, if "All apps" leaves some out because they earn in another currency. */

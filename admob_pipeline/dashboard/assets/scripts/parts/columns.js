@@ -14,16 +14,21 @@ export function figureColumn(title, value, format) {
   return { title, value, cell: (row, total) => figure(value(row, total), format) };
 }
 
+// One difference divided by another, such as a gap's eCPM, is no rate of anything.
+const lacks = (row, measure) => row.isGap && measure.isRatio;
+
 export function measureColumn(measure, formats) {
-  return figureColumn(measure.title, (row) => measure.value(row.sums), formats[measure.format]);
+  const value = (row) => (lacks(row, measure) ? null : measure.value(row.sums));
+  return figureColumn(measure.title, value, formats[measure.format]);
 }
 
-/** For a figure that means nothing once members are added together. */
+/** For a figure that only a single member has: it means nothing for several together, or for a gap. */
 export function unmixed(column) {
+  const isBlank = (row) => row.isMixed || row.isGap;
   return {
     ...column,
-    value: (row, total) => (row.isMixed ? null : column.value(row, total)),
-    cell: (row, total) => (row.isMixed ? NOTHING : column.cell(row, total)),
+    value: (row, total) => (isBlank(row) ? null : column.value(row, total)),
+    cell: (row, total) => (isBlank(row) ? NOTHING : column.cell(row, total)),
   };
 }
 
@@ -41,8 +46,8 @@ export function moneyChangeColumn(title, micros, formats) {
   return { title, isChange: true, value, cell: (row) => moneyChange(value(row), formats) };
 }
 
-export function relativeChangeColumn(title, measure) {
-  const value = (row) => changeIn(measure, row.now, row.before);
+export function relativeChangeColumn(title, measure, comparison) {
+  const value = (row) => (lacks(row, measure) ? null : changeIn(measure, row, comparison));
   return { title, isChange: true, value, cell: (row) => relativeChange(value(row)) };
 }
 

@@ -10,7 +10,7 @@ export const COLLATOR = new Intl.Collator(LOCALE, { numeric: true });
 export const plural = (count, noun) => `${count.toLocaleString(LOCALE)} ${noun}${count === 1 ? "" : "s"}`;
 export const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 export const sentenceCase = (code) => code && capitalized(code.toLowerCase().replaceAll("_", " "));
-export const listed = (names) => new Intl.ListFormat(LOCALE).format(names);
+export const listed = (names, type = "conjunction") => new Intl.ListFormat(LOCALE, { type }).format(names);
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const currencyName = (currency) => currency || "Unknown currency";
 

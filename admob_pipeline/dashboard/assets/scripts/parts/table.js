@@ -1,28 +1,30 @@
 // Sortable tables that show their first rows, their large movers and their pinned rows, and add up to their total.
 
 import { address, record } from "../data/address.js";
-import { groupBy } from "../data/lists.js";
-import { magnitude } from "../data/measures.js";
+import { distinct, groupBy } from "../data/lists.js";
+import { magnitude, revenueChange } from "../data/measures.js";
 import { nameColumn } from "./columns.js";
 import { downloadCsv } from "./csv.js";
 import { byId, classes, element, note } from "./elements.js";
 import { LOCALE, NOTHING } from "./format.js";
-import { mixedRow, UNATTRIBUTED_NOTE } from "./rows.js";
+import { mixedRow } from "./rows.js";
 import { isSortable, keyOf, nextOrder, sortedRows, sortingOf } from "./sorting.js";
 
 const ROWS_SHOWN = 10;
 const FEWEST_FOLDED = 3;
 
 /** A large mover gained or lost 1% of the earlier total, or makes up 5% of all rises and falls. */
-function largeMovers(rows, total) {
-  const moved = (row) => (row.before ? magnitude(row.now.revenue - row.before.revenue) : 0n);
+function largeMovers(rows, total, comparison) {
+  if (!comparison?.before) return new Set();
+  const moved = (row) => magnitude(revenueChange(row, comparison));
+  const earlier = magnitude(total.now.revenue - revenueChange(total, comparison));
   const movement = rows.reduce((sum, row) => sum + moved(row), 0n);
-  const isLarge = (size) => size > 0n && (size * 100n >= magnitude(total.before.revenue) || size * 20n >= movement);
+  const isLarge = (size) => size > 0n && (size * 100n >= earlier || size * 20n >= movement);
   return new Set(rows.filter((row) => isLarge(moved(row))));
 }
 
-function foldableRows(rows, total) {
-  const movers = largeMovers(rows, total);
+function foldableRows(rows, total, comparison) {
+  const movers = largeMovers(rows, total, comparison);
   const tail = rows.slice(ROWS_SHOWN).filter((row) => !movers.has(row) && !row.isPinned);
   return tail.length >= FEWEST_FOLDED ? tail : [];
 }
@@ -125,7 +127,7 @@ export function showTable(id, table) {
   const { order = `-${keyOf(columns[1])}` } = table;
   const sorting = table.isFixed ? {} : sortingOf(columns, [address().get(`sort.${id}`), order]);
   const rows = sortedRows(table.rows, sorting, total);
-  const foldable = foldableRows(rows, total);
+  const foldable = foldableRows(rows, total, table.contents.comparison);
   const showsAll = address().has(`all.${id}`);
 
   const node = element(
@@ -138,7 +140,7 @@ export function showTable(id, table) {
   measureWidth(node);
   part(".scroll").replaceChildren(node);
 
-  const allNotes = rows.some((row) => row.isUnattributed) ? [...notes, UNATTRIBUTED_NOTE] : notes;
+  const allNotes = [...notes, ...distinct(rows.map((row) => row.note).filter(Boolean))];
   part(".below").replaceChildren(...allNotes.map(note));
   if (foldable.length) {
     const text = showsAll ? "Show fewer" : `Show all ${rows.length.toLocaleString(LOCALE)}`;

@@ -1,7 +1,7 @@
 // The tables of where revenue came from.
 
 import { detailShortfalls, shortfallSentences } from "../data/calendar.js";
-import { comparisonFor } from "../data/comparison.js";
+import { gapOf, unattributedOfApp } from "../data/gaps.js";
 import { groupBy } from "../data/lists.js";
 import {
   countMeasure,
@@ -12,20 +12,29 @@ import {
   REVENUE,
   ratio,
   ratioMeasure,
+  revenueChange,
   SHOW_RATE,
 } from "../data/measures.js";
-import { sumOver, UNATTRIBUTED } from "../data/series.js";
+import { isRemainder, sumOver } from "../data/series.js";
 import { appName, DATA, describeApp } from "../data/studio.js";
-import { shareOfApps } from "../data/view.js";
+import { noAppRemarks, remaindersIn, shareOfApps } from "../data/view.js";
 import { measureColumn, moneyChangeColumn, relativeChangeColumn, unmixed } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { element, figure } from "../parts/elements.js";
-import { countryName, joined, moneyText, sentenceCase } from "../parts/format.js";
-import { memberRows, mixedRow, otherRowNotes } from "../parts/rows.js";
+import { countryName, joined, sentenceCase } from "../parts/format.js";
+import {
+  DIFFERENCE_ROW,
+  memberRows,
+  mixedRow,
+  NO_APP_ROW,
+  otherRowNotes,
+  rowSums,
+  UNATTRIBUTED_ROW,
+} from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
 
-// AdMob rounds each row. A smaller gap than this isn't worth a remark.
-const DETAIL_TOLERANCE = 0.001;
+// AdMob rounds each row to a micro. A gap under half a cent counts in the total, but would show as a row of zeros.
+const SMALLEST_GAP_MICROS = 5000n;
 
 /** Of an ad unit, on the days when its requests add up. See sources.py. */
 const AD_UNIT_MATCH_RATE = ratioMeasure("Match rate", "finePercent", "matched_of_requests", "requests");
@@ -40,20 +49,21 @@ function shareColumn(title, wholeOf, formats) {
   return { title, value, cell, isMinor: true };
 }
 
-const revenueChangeColumn = (formats) =>
-  moneyChangeColumn("Change", (row) => row.now.revenue - row.before.revenue, formats);
+const revenueChangeColumn = ({ formats, comparison }) =>
+  moneyChangeColumn("Change", (row) => revenueChange(row, comparison), formats);
 
-export function revenueColumns({ formats, comparison }) {
+function revenueColumns(view) {
+  const { formats, comparison } = view;
   const columns = [
     measureColumn(REVENUE, formats),
     shareColumn("Share", (_row, total) => total.sums.revenue, formats),
-    revenueChangeColumn(formats),
+    revenueChangeColumn(view),
     // Sorted by this, a country that lost its 28 cents would come first.
-    { ...relativeChangeColumn("Change %", REVENUE), isSortable: false },
+    { ...relativeChangeColumn("Change %", REVENUE, comparison), isSortable: false },
     measureColumn(IMPRESSIONS, formats),
-    relativeChangeColumn("Impr. change", IMPRESSIONS),
+    relativeChangeColumn("Impr. change", IMPRESSIONS, comparison),
     measureColumn(ECPM, formats),
-    relativeChangeColumn("eCPM change", ECPM),
+    relativeChangeColumn("eCPM change", ECPM, comparison),
   ];
   return columns.filter((column) => comparison.before || !column.isChange);
 }
@@ -75,7 +85,7 @@ function waterfallColumns(view, rows) {
   return [
     measureColumn(REVENUE, formats),
     ...(isFolded ? [] : [shareOfGroup]),
-    ...(comparison.before ? [revenueChangeColumn(formats)] : []),
+    ...(comparison.before ? [revenueChangeColumn(view)] : []),
     ...memberColumns([countMeasure("Requests", "requests"), MATCH_RATE, SHOW_RATE], view),
     measureColumn(ECPM, formats),
     ...memberColumns([ratioMeasure("Per 1,000 requests", "price", "revenue", "requests", 1e-3)], view),
@@ -128,14 +138,10 @@ const BREAKDOWNS = {
 
 /** The view as the detail sees it, which may have fewer days than the totals. */
 function detailView(view) {
-  const own = view.comparison.reason ? null : comparisonFor(view.period, view, "detail");
-  const clauses = detailShortfalls(view.period, view.calendar.accounts);
-  return {
-    ...view,
-    comparison: own ?? view.comparison,
-    lacksDays: clauses.length > 0,
-    warnings: shortfallSentences(own?.reason, clauses),
-  };
+  const comparison = view.comparison.reason ? view.comparison : view.detailComparison;
+  const ownReason = view.comparison.reason ? null : comparison.reason;
+  const warnings = shortfallSentences(ownReason, detailShortfalls(view.period, view.calendar.accounts));
+  return { ...view, comparison, warnings };
 }
 
 /** The narrowest level that the file holds for the view. See series.py. */
@@ -145,51 +151,73 @@ function seriesOf({ by_app, by_account, overall }, view) {
   return overall.filter(view.isInCurrency);
 }
 
-/** Only where both have every day is a gap between detail and totals AdMob's doing. */
-function gapNotes(series, { period, calendar, apps, currency, lacksDays }) {
-  const finished = { start: period.start, end: Math.min(period.end, calendar.lastFinished) };
-  const total = sumOver(apps, finished).revenue;
-  const gap = sumOver(series, finished).revenue - total;
-  if (lacksDays || magnitude(gap) <= Math.abs(Number(total)) * DETAIL_TOLERANCE) return [];
-  const amount = moneyText(magnitude(gap), currency);
-  return [`AdMob's detailed report has ${amount} ${gap > 0n ? "more" : "less"} than its daily totals.`];
+function unattributedRow(series, levels, view) {
+  const accountRemainders = remaindersIn(levels.by_app, view);
+  const ofApp = (range) => unattributedOfApp({ totals: view.apps, detail: series, accountRemainders }, range);
+  const ofAccounts = (range) => sumOver(accountRemainders, range);
+  return { ...UNATTRIBUTED_ROW, ...rowSums(view.app === null ? ofAccounts : ofApp, view) };
 }
 
-/** Unattributed revenue belongs to no app, so an app's detail may lack some of what the app earned. */
-function unattributedNotes({ by_app }, { app, owner, period, currency }) {
-  if (app === null) return [];
-  const isRemainder = (series) =>
-    series.member === UNATTRIBUTED && series.app === owner && series.currency === currency;
-  const { revenue } = sumOver(by_app.filter(isRemainder), period);
-  return revenue ? [`The account also has ${moneyText(revenue, currency)} unattributed, which may be this app's.`] : [];
+function differenceRow(rows, headline) {
+  const lack = (name) => headline[name] && gapOf(headline[name], [mixedRow("", rows)[name]]);
+  return { ...DIFFERENCE_ROW, sums: lack("sums"), now: lack("now"), before: lack("before") };
 }
 
-const sharedParts = (view) => ({
-  total: { detail: shareOfApps(view)?.short },
-  contents: { ...contentsOf(view), comparison: view.comparison },
-});
+function isRounding({ sums, before = sums }) {
+  return [sums, before].every(({ revenue, impressions }) => magnitude(revenue) < SMALLEST_GAP_MICROS && !impressions);
+}
 
-function showBreakdown(id, view) {
-  const { levels, noun, nouns, describe, columns = revenueColumns, notes = [] } = BREAKDOWNS[id];
-  const series = seriesOf(levels, view);
-  const rows = memberRows(series, view, (own) => describe(own, view));
+function detailRows(id, view) {
+  const { levels, describe } = BREAKDOWNS[id];
+  const series = seriesOf(levels, view).filter((own) => !isRemainder(own));
+  return { series, members: memberRows(series, view, (own) => describe(own, view)) };
+}
+
+const appRows = (view) => memberRows(view.apps, view, (own) => (isRemainder(own) ? NO_APP_ROW : describeApp(own.app)));
+
+/** The rows of three tables, by what they are called: for a day that the file has no causes of. */
+export function rowsByTable(view) {
+  const detail = detailView(view);
+  const hasDetail = Boolean(detail.comparison.before);
+  return {
+    apps: view.app === null ? appRows(view) : [],
+    "ad sources": hasDetail ? detailRows("ad-sources", detail).members : [],
+    countries: hasDetail ? detailRows("countries", detail).members : [],
+  };
+}
+
+function showRevenueTable(id, view, { notes = [], total, ...table }) {
   showTable(id, {
-    ...sharedParts(view),
+    ...table,
+    total: { ...total, detail: shareOfApps(view)?.short },
+    contents: { ...contentsOf(view), comparison: view.comparison },
+    notes: [...notes, ...noAppRemarks(view, view.period, view.comparison.before)],
+  });
+}
+
+function showBreakdown(id, view, headline) {
+  const { levels, noun, nouns, columns = revenueColumns, notes = [] } = BREAKDOWNS[id];
+  const { series, members } = detailRows(id, view);
+  const unattributed = unattributedRow(series, levels, view);
+  const gaps = [unattributed, differenceRow([...members, unattributed], headline)];
+  const rows = [...members, ...gaps.filter((gap) => !isRounding(gap))];
+  showRevenueTable(id, view, {
     noun,
     rows,
     columns: columns(view, rows),
-    notes: [...notes, ...otherRowNotes(series, nouns), ...gapNotes(series, view), ...unattributedNotes(levels, view)],
+    total: mixedRow("Total", [...members, ...gaps]),
+    notes: [...notes, ...otherRowNotes(series, nouns)],
     warnings: view.warnings,
   });
 }
 
 export function showBreakdowns(view) {
-  showTable("apps", {
-    ...sharedParts(view),
+  showRevenueTable("apps", view, {
     noun: "App",
     columns: [...revenueColumns(view), measureColumn(MATCH_RATE, view.formats)],
-    rows: memberRows(view.apps, view, ({ app }) => describeApp(app)),
+    rows: appRows(view),
   });
   const detail = detailView(view);
-  for (const id of Object.keys(BREAKDOWNS)) showBreakdown(id, detail);
+  const headline = rowSums((range) => sumOver(view.apps, range), detail);
+  for (const id of Object.keys(BREAKDOWNS)) showBreakdown(id, detail, headline);
 }

@@ -1,16 +1,19 @@
 // Why a day moved: the causes that `admob explain` found when the page was made, and how they add up.
 
 import { selectDay } from "../data/address.js";
-import { isoDate, isWithin } from "../data/days.js";
+import { isWithin } from "../data/days.js";
 import { distinct, groupBy } from "../data/lists.js";
-import { addUp } from "../data/series.js";
+import { decimal, revenueChange } from "../data/measures.js";
+import { addUp, sumOver } from "../data/series.js";
 import { appName, DATA } from "../data/studio.js";
-import { commandOptions, isAboutView, notesInView } from "../data/view.js";
+import { isAboutView, notesInView } from "../data/view.js";
 import { moneyChangeColumn, unmixed } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { byId, classes, element } from "../parts/elements.js";
-import { dayText, listed, moneyText, plural, SHORT_DATE, SHORT_WEEKDAY, WEEKDAY } from "../parts/format.js";
+import { dayText, joined, listed, moneyText, plural, SHORT_DATE, SHORT_WEEKDAY, WEEKDAY } from "../parts/format.js";
+import { rowSums } from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
+import { rowsByTable } from "./breakdowns.js";
 
 const ANOMALIES_NAMED = 5;
 
@@ -35,11 +38,26 @@ function standingOutSentences(total, causes) {
   return causes[0].stands_out ? [] : [`No part stands out. Overall, ${total.how}. The table has the largest changes.`];
 }
 
-function leadText(day, { explanation, total, causes }, view) {
-  if (!explanation) {
-    const whose = view.owner === null ? "" : ` of ${appName(view.app ?? view.account)}`;
-    return `This file has no causes${whose} for this day. Run "admob explain ${isoDate(day)}${commandOptions(view)}".`;
-  }
+/** For a selected day that the file has no causes of: the row of each table that moved furthest with the total. */
+function largestChangesText(view) {
+  const { apps, comparison, formats } = view;
+  const opening = "This file has no causes for this day.";
+  if (!comparison.before) return opening;
+  const changeOf = (row) => revenueChange(row, comparison);
+  const signed = (row) => formats.signedMoney(decimal(changeOf(row)));
+  const whole = rowSums((range) => sumOver(apps, range), view);
+  const direction = changeOf(whole) < 0n ? -1n : 1n;
+  const largest = Object.entries(rowsByTable(view)).flatMap(([nouns, rows]) => {
+    const movers = rows.filter((row) => !row.isMixed && changeOf(row) * direction > 0n);
+    const [first] = movers.sort((a, b) => Number((changeOf(b) - changeOf(a)) * direction));
+    return first ? [`${joined(first.title, first.detail)} (${signed(first)}) among ${nouns}`] : [];
+  });
+  const change = `Against ${dayText(comparison.before.start, WEEKDAY)}, revenue changed by ${signed(whole)}.`;
+  return [opening, change, ...(largest.length ? [`The largest changes were ${listed(largest)}.`] : [])].join(" ");
+}
+
+function leadText({ explanation, total, causes }, view) {
+  if (!explanation) return largestChangesText(view);
   const notes = notesInView(explanation.notes, view);
   if (!total) return notes.join(" ") || "There is nothing to compare this day with.";
   const actual = moneyText(total.actual, view.currency);
@@ -127,7 +145,7 @@ export function showCauses(view) {
   const buttons = days.map((own) => dayButton(own, { isShown: own === day, isUnusual: unusual.has(own) }));
   byId("why-title").textContent = `Why revenue moved on ${dayText(day, WEEKDAY)}`;
   byId("why-days").replaceChildren(...buttons);
-  byId("why-lead").textContent = leadText(day, { explanation, total, causes }, view);
+  byId("why-lead").textContent = leadText({ explanation, total, causes }, view);
   showTable("why", {
     noun: "Cause",
     rows,

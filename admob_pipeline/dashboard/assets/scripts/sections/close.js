@@ -1,110 +1,54 @@
 // The monthly close: each month's revenue, and whether it is final.
 
-import { shortfalls } from "../data/calendar.js";
-import { daysOf, monthOf } from "../data/days.js";
+import { monthOf } from "../data/days.js";
 import { groupBy } from "../data/lists.js";
 import { ECPM, IMPRESSIONS, moneyMeasure, REVENUE } from "../data/measures.js";
+import { jointStanding, standingOf } from "../data/months.js";
 import { monthPeriod } from "../data/period.js";
-import { addUp } from "../data/series.js";
-import { ACCOUNTS, ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "../data/studio.js";
-import { shareOfApps } from "../data/view.js";
+import { addUp, sumOver } from "../data/series.js";
+import { ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "../data/studio.js";
+import { noAppRemarks, remaindersIn, shareOfApps } from "../data/view.js";
 import { measureColumn, wordsColumn } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { badge, element } from "../parts/elements.js";
-import { listed, momentText } from "../parts/format.js";
-import { UNATTRIBUTED_NOTE } from "../parts/rows.js";
+import { NO_APP_ROW, UNATTRIBUTED_ROW } from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
 
-/** From the best to the worst. A month of several accounts has the status of its worst. */
-const STATUSES = {
-  final: { word: "Final", tone: "good" },
-  open: { word: "Open", tone: "" },
-  provisional: { word: "Provisional", tone: "warn" },
-  unconfirmed: { word: "Unconfirmed", tone: "warn" },
-  incomplete: { word: "Incomplete", tone: "warn" },
-};
+const MONTHS = groupBy(DATA.months, (month) => month.first_day);
+const DUE_DAY = Math.max(ADMOB_CALENDAR.lastFinished, OVERDUE_DAY);
 
-const notFinal = (status, why) => ({ status, reason: `Not final: ${why}` });
-const missing = (count) => (count === 1 ? "1 day is missing" : `${count} days are missing`);
-
-/** The days of the month that an account should have by now, and lacks. */
-function missingDays(month, { totals }) {
-  const due = { start: month.start, end: Math.min(month.end, Math.max(ADMOB_CALENDAR.lastFinished, OVERDUE_DAY)) };
-  return daysOf(due).filter((day) => !totals.loaded.has(day));
+/** `rows` are those of the month, one for each app. */
+function accountSums({ publisher_id, first_day }, rows, view) {
+  const own = rows.filter((row) => row.publisher_id === publisher_id);
+  const sums = addUp(own.map(({ revenue, impressions }) => ({ revenue, impressions })));
+  if (view.app !== null) return sums;
+  const remainderOf = (allSeries) =>
+    sumOver(remaindersIn(allSeries, { ...view, owner: publisher_id }), monthOf(first_day)).revenue;
+  return addUp([sums, { no_app: remainderOf(DATA.apps), unattributed: remainderOf(DATA.ad_sources.by_app) }]);
 }
 
-function openStanding(month, account) {
-  const days = missingDays(month, account);
-  if (!days.length) return notFinal(STATUSES.open, "AdMob can still change it");
-  const [why] = shortfalls([{ ...account.totals, owner: null }], () => [days.at(-1)]);
-  return notFinal(STATUSES.incomplete, `${missing(days.length)}, as ${why}`);
-}
-
-/** An account's month, from any of its rows in admob__monthly_close. */
-function standingOf(row, account) {
-  const { is_final, is_open, not_final_reason, days_read, days_in_month, first_day } = row;
-  if (is_final) return { status: STATUSES.final, reason: "Every day was read after AdMob froze it" };
-  if (is_open) return openStanding(monthOf(first_day), account);
-  if (days_read < days_in_month) {
-    return notFinal(STATUSES.incomplete, missing(days_in_month - days_read));
-  }
-  if (not_final_reason === "no_receipts") return notFinal(STATUSES.unconfirmed, "report_days has no receipts for it");
-  if (not_final_reason === "days_young") {
-    return notFinal(STATUSES.provisional, `its last days settle at ${momentText(row.can_be_final_at)} UTC`);
-  }
-  return notFinal(STATUSES.provisional, "some days were last read before AdMob froze it");
-}
-
-/** An account with no row in the month either earned nothing, or hasn't been read that far. */
-function jointStanding(parts, month, accounts) {
-  const unread = accounts
-    .filter(({ totals }) => totals.last < month.start)
-    .map(({ publisher_id }) => publisher_id)
-    .filter((id) => !parts.some((part) => part.detail === id));
-  if (unread.length) return notFinal(STATUSES.incomplete, `nothing was read of ${listed(unread)}`);
-  const status = Object.values(STATUSES).findLast((own) => parts.some((part) => part.status === own));
-  const worst = parts.filter((part) => part.status === status);
-  return {
-    status,
-    reason: worst.length < parts.length ? `${worst.length} of ${parts.length} accounts` : "All accounts",
-  };
-}
-
-/** `rows` are those of one account's month, one for each app. */
-function accountSums(rows, { app }) {
-  const sums = addUp(rows.map(({ revenue, impressions }) => ({ revenue, impressions })));
-  if (app === null) sums.unattributed = BigInt(rows[0].month_unattributed);
-  return sums;
-}
-
+/** With several accounts, it has a part for each, even for one that earned nothing: that may be for lack of a sync. */
 function monthRow(rows, view) {
-  const { accounts } = view.calendar;
-  const month = monthPeriod(rows[0].first_day);
-  const parts = [...groupBy(rows, (row) => row.publisher_id)].map(([publisher_id, own]) => ({
-    title: month.title,
-    detail: publisher_id,
-    sums: accountSums(own, view),
-    ...standingOf(
-      own[0],
-      ACCOUNTS.find((account) => account.publisher_id === publisher_id),
-    ),
-  }));
-  const whole = { ...parts[0], detail: null, order: month.id };
-  if (accounts.length === 1) return whole;
-  return { ...whole, parts, sums: addUp(parts.map(({ sums }) => sums)), ...jointStanding(parts, month, accounts) };
+  const [{ first_day }] = rows;
+  const { id, title } = monthPeriod(first_day);
+  const parts = view.calendar.accounts.map(({ publisher_id, totals }) => {
+    const month = MONTHS.get(first_day).find((own) => own.publisher_id === publisher_id);
+    const standing = standingOf(month, { lastDay: totals.last, dueDay: DUE_DAY });
+    return { title, detail: publisher_id, sums: accountSums(month, rows, view), ...standing };
+  });
+  const whole = { ...parts[0], detail: null, order: id };
+  if (parts.length === 1) return whole;
+  return { ...whole, parts, sums: addUp(parts.map(({ sums }) => sums)), ...jointStanding(parts) };
 }
 
 export function showClose(view) {
   const months = groupBy(view.select(DATA.close), (row) => row.first_day);
   const rows = [...months.values()].map((own) => monthRow(own, view));
   const period = { start: Math.min(...months.keys()), end: monthOf(Math.max(...months.keys())).end };
-  const hasUnattributed = rows.some(({ sums }) => sums.unattributed);
-  const measures = [
-    REVENUE,
-    ...(hasUnattributed ? [moneyMeasure("Unattributed", "unattributed")] : []),
-    IMPRESSIONS,
-    ECPM,
-  ];
+  const gaps = Object.entries({ no_app: NO_APP_ROW, unattributed: UNATTRIBUTED_ROW }).filter(([name]) =>
+    rows.some(({ sums }) => sums[name]),
+  );
+  const measures = [REVENUE, ...gaps.map(([name, { title }]) => moneyMeasure(title, name)), IMPRESSIONS, ECPM];
   const statusCell = ({ status, reason }) =>
     element("span", { class: "status" }, badge(status.word, status.tone), " ", reason);
   showTable("close", {
@@ -121,7 +65,8 @@ export function showClose(view) {
     contents: { ...contentsOf(view), period },
     notes: [
       "Every month, whatever the period. Estimated earnings, before Google's month-end deductions.",
-      ...(hasUnattributed ? [`${UNATTRIBUTED_NOTE} It is part of Revenue.`] : []),
+      ...gaps.map(([, { note }]) => `${note} It is part of Revenue.`),
+      ...noAppRemarks(view, rows.length > 0 && period),
     ],
   });
 }

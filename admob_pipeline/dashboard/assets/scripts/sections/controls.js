@@ -5,11 +5,10 @@ import { BASELINES } from "../data/comparison.js";
 import { isoDate } from "../data/days.js";
 import { distinct, groupBy } from "../data/lists.js";
 import { HEADLINES } from "../data/measures.js";
+import { CUSTOM, calendarPeriods } from "../data/period.js";
 import { ACCOUNTS, APPS, appName, CURRENCIES, DATA, isOfAccount, PAGE_DAYS } from "../data/studio.js";
 import { byId, element } from "../parts/elements.js";
 import { COLLATOR, currencyName, dayText, listed, SHORT_WEEKDAY, slug } from "../parts/format.js";
-
-const CUSTOM = "custom";
 
 function offer(id, options, value) {
   byId(id).replaceChildren(...options);
@@ -17,6 +16,8 @@ function offer(id, options, value) {
 }
 
 const optionOf = ({ id, title }) => new Option(title, id);
+const groupsOf = (periods) =>
+  Object.entries(periods).map(([label, own]) => element("optgroup", { label }, ...own.map(optionOf)));
 
 function showDate(id, day) {
   const text = Number.isNaN(day) ? "" : isoDate(day);
@@ -25,8 +26,7 @@ function showDate(id, day) {
 }
 
 function showPeriod({ periods, picked, dates, day }) {
-  const groups = Object.entries(periods).map(([label, own]) => element("optgroup", { label }, ...own.map(optionOf)));
-  offer("period", [...groups, new Option("Custom range", CUSTOM)], picked.id);
+  offer("period", [...groupsOf(periods), new Option("Custom range", CUSTOM)], picked.id);
   const shown = picked.id === CUSTOM ? picked : (dates ?? picked);
   showDate("from", shown.start);
   showDate("to", shown.end);
@@ -34,17 +34,14 @@ function showPeriod({ periods, picked, dates, day }) {
   if (day !== null) byId("day-name").textContent = dayText(day, SHORT_WEEKDAY);
 }
 
-function showBaseline(view) {
-  const { baseline, span } = view;
-  const isCustom = !BASELINES.includes(baseline);
-  offer(
-    "against",
-    [...BASELINES.map(optionOf), new Option("Days that begin on", CUSTOM)],
-    isCustom ? CUSTOM : baseline.id,
-  );
-  byId("against-start").hidden = !isCustom;
-  // Out of sight, the field holds the day that it will first offer.
-  if (span) showDate("against-start", isCustom ? baseline.start : BASELINES[0].locate(span).start);
+function showBaseline({ baseline, span, chartComparison }) {
+  const periods = groupsOf(calendarPeriods(PAGE_DAYS, baseline.id));
+  offer("against", [...BASELINES.map(optionOf), new Option("Chosen days", CUSTOM), ...periods], baseline.id);
+  byId("against-days").hidden = baseline.id !== CUSTOM;
+  // Out of sight, the fields hold the days that they will first offer.
+  const { start, end } = baseline.chosen ?? chartComparison.before ?? BASELINES[0].locate(span);
+  showDate("against-from", start);
+  showDate("against-to", end);
 }
 
 function showApps({ app, account, isInCurrency }) {
@@ -54,14 +51,14 @@ function showApps({ app, account, isInCurrency }) {
   offer("app", [new Option("All apps", ""), ...options], app ?? "");
 }
 
-function errorText({ isValid, ignored }) {
-  if (!isValid) return "Pick a From date on or before the To date.";
+function errorText({ mistake, ignored }) {
+  if (mistake) return mistake;
   return ignored.length ? `This page doesn't have the ${listed(ignored)} that the link names.` : "";
 }
 
 export function showControls(view) {
   showPeriod(view);
-  showBaseline(view);
+  if (view.hasRevenue) showBaseline(view);
   showApps(view);
   byId("account").value = view.account ?? "";
   byId("currency").value = view.currency;
@@ -79,7 +76,7 @@ function fillControls() {
   byId("account").parentElement.hidden = accounts.length < 2;
   byId("currency").append(...CURRENCIES.map((code) => new Option(currencyName(code), code)));
   byId("currency").parentElement.hidden = CURRENCIES.length < 2;
-  for (const id of ["from", "to", "against-start"]) {
+  for (const id of ["from", "to", "against-from", "against-to"]) {
     byId(id).min = isoDate(PAGE_DAYS.start);
     byId(id).max = isoDate(PAGE_DAYS.end);
   }
@@ -92,14 +89,13 @@ export function setUpControls() {
   const chosen = (id) => byId(id).value;
   const onChange = (id, act) => byId(id).addEventListener("change", (event) => act(event.target.value));
   const customRange = () => ({ period: CUSTOM, from: chosen("from"), to: chosen("to"), day: null });
+  const chosenDays = () => `${chosen("against-from")}..${chosen("against-to")}`;
 
   onChange("period", (period) => go(period === CUSTOM ? customRange() : { period, from: null, to: null, day: null }));
   // Each digit of a typed date is a change, and Back shouldn't have to undo them one by one.
   for (const id of ["from", "to"]) onChange(id, () => go(customRange(), { replace: chosen("period") === CUSTOM }));
-  onChange("against", (against) => go({ against: against === CUSTOM ? chosen("against-start") : against }));
-  onChange("against-start", (against) => {
-    if (against) go({ against }, { replace: true });
-  });
+  onChange("against", (against) => go({ against: against === CUSTOM ? chosenDays() : against }));
+  for (const id of ["against-from", "against-to"]) onChange(id, () => go({ against: chosenDays() }, { replace: true }));
   onChange("account", (account) => {
     go({ account: account || null, app: null, currency: account ? null : chosen("currency") });
   });

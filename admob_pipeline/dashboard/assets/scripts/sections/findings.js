@@ -1,14 +1,15 @@
 // What `admob waterfall` found when the page was made. It has its own days, whatever period is picked.
 
-import { addUp, UNATTRIBUTED } from "../data/series.js";
+import { gapOf } from "../data/gaps.js";
+import { ECPM, IMPRESSIONS, REVENUE } from "../data/measures.js";
+import { addUp } from "../data/series.js";
 import { DATA } from "../data/studio.js";
-import { commandOptions, notesInView } from "../data/view.js";
-import { wordsColumn } from "../parts/columns.js";
+import { notesInView } from "../data/view.js";
+import { figureColumn, measureColumn, wordsColumn } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { rangeText, sentenceCase } from "../parts/format.js";
 import { UNATTRIBUTED_ROW } from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
-import { revenueColumns } from "./breakdowns.js";
 
 const FINDING_KINDS = {
   unapproved_apps: "App isn't approved",
@@ -32,15 +33,37 @@ function findingRows({ app, calendar }) {
   );
 }
 
-function showLineTypes(view, period, notes) {
-  const rows = DATA.findings.line_types.filter(view.isInCurrency).map(({ line_type, revenue, impressions }) => ({
-    ...(line_type === UNATTRIBUTED ? UNATTRIBUTED_ROW : { title: sentenceCase(line_type) }),
-    sums: addUp([{ revenue, impressions }]),
+/** eCPMs can be compared only within a format. What has no format comes last, so that the total is whole. */
+function lineTypeRows({ isInCurrency }) {
+  const formats = DATA.findings.formats.filter(isInCurrency);
+  const rows = formats.map(({ format, line_type, share, sums }) => ({
+    title: sentenceCase(format),
+    detail: sentenceCase(line_type),
+    share,
+    sums: addUp([sums]),
+    isPinned: true,
   }));
-  const elsewhere = `This file has it only for all apps together. Run "admob waterfall${commandOptions(view)}".`;
+  const withoutFormat = DATA.findings.line_types.filter(isInCurrency).map(({ line_type, sums }) => {
+    const withFormat = formats.filter((own) => own.line_type === line_type).map((own) => own.sums);
+    const unknown = { title: "Unknown format", detail: sentenceCase(line_type), isPinned: true };
+    return { ...(line_type === "unattributed" ? UNATTRIBUTED_ROW : unknown), sums: gapOf(addUp([sums]), withFormat) };
+  });
+  return [...rows, ...withoutFormat.filter(({ sums }) => sums.revenue)];
+}
+
+function showLineTypes(view, period, notes) {
+  const { formats } = view;
+  const rows = lineTypeRows(view);
+  const elsewhere = "This file has it only for all apps together.";
   showTable("line-types", {
-    noun: "Lines",
-    columns: revenueColumns({ formats: view.formats, comparison: {} }),
+    noun: "Format",
+    columns: [
+      measureColumn(REVENUE, formats),
+      figureColumn("Share of format", (row) => row.share ?? null, formats.percent),
+      measureColumn(IMPRESSIONS, formats),
+      measureColumn(ECPM, formats),
+    ],
+    isFixed: true,
     rows: view.hasAllOfCurrency ? rows : [],
     empty: view.hasAllOfCurrency ? undefined : elsewhere,
     contents: { ...contentsOf(view), period },
@@ -61,9 +84,7 @@ export function showFindings(view) {
     contents: { ...contentsOf(view), period },
     notes: [
       ...periodNotes,
-      ...(view.app === null
-        ? []
-        : [`Lines are the whole account's. For this app's, run "admob waterfall${commandOptions(view)}".`]),
+      ...(view.app === null ? [] : ["Lines are the whole account's."]),
       ...notesInView(DATA.findings.notes, view),
     ],
   });

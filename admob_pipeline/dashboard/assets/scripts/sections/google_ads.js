@@ -1,5 +1,6 @@
 // The Google Ads section. It has the dates that were picked, whatever AdMob has of them.
 
+import { CUSTOMERS, customerName, historyWarnings, otherCurrencyNotes } from "../data/customers.js";
 import { countMeasure, decimal, IMPRESSIONS, moneyMeasure, ratioMeasure } from "../data/measures.js";
 import { lastDayOf } from "../data/series.js";
 import { ADMOB_CALENDAR, DATA } from "../data/studio.js";
@@ -8,7 +9,6 @@ import { byId } from "../parts/elements.js";
 import { dayText, formatsFor, joined, NOTHING, sentenceCase } from "../parts/format.js";
 import { memberRows, otherRowNotes } from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
-import { CUSTOMERS, customerName, historyWarnings, otherCurrencyNotes } from "./customers.js";
 import { showProfit } from "./profit.js";
 
 const TRAFFIC = [

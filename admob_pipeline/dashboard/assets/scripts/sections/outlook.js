@@ -4,44 +4,45 @@ import { shortfallSentences, totalsShortfalls } from "../data/calendar.js";
 import { isoDate } from "../data/days.js";
 import { decimal } from "../data/measures.js";
 import { APPS, DATA, describeApp } from "../data/studio.js";
-import { isAboutView } from "../data/view.js";
+import { isAboutView, noAppRemarks } from "../data/view.js";
 import { figureColumn, wordsColumn } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { byId } from "../parts/elements.js";
 import { dayText, MONTH, rangeText } from "../parts/format.js";
 import { showTable } from "../parts/table.js";
 
-function monthNotes(month) {
-  const notes = [`${month.text}.`];
-  if (month.forecast === null) {
-    notes.push("A forecast needs two weeks of history.");
-  } else if (month.low !== month.high) {
-    notes.push("The month should end between Low and High four times out of five.");
-  }
-  return notes;
+function monthTitle(month) {
+  if (!month) return "The month so far";
+  return `${dayText(month.start, MONTH)}${month.is_finished ? ", finished" : " so far"}`;
+}
+
+/** A column for each amount that the month has. */
+function monthColumns(month, { formats }) {
+  const titles = {
+    actual: "Revenue",
+    previous: month?.is_finished ? "The month before" : "Same days a month before",
+    forecast: "Forecast",
+    low: "Low",
+    high: "High",
+  };
+  return Object.entries(titles)
+    .filter(([name]) => month?.[name] !== null)
+    .map(([name, title]) => figureColumn(title, (row) => decimal(row[name]), formats.money));
 }
 
 function showMonth(view) {
-  const month = DATA.months.findLast((own) => view.isInCurrency(own) && isAboutView(own, view));
-  const amountColumn = (title, name) =>
-    figureColumn(title, (row) => (row[name] === null ? null : decimal(row[name])), view.formats.money);
-  byId("month-title").textContent = month ? `${dayText(month.start, MONTH)} so far` : "The month so far";
+  const month = DATA.months_so_far.findLast((own) => view.isInCurrency(own) && isAboutView(own, view));
+  byId("month-title").textContent = monthTitle(month);
   showTable("month", {
     noun: "Days",
-    columns: [
-      amountColumn("Revenue", "actual"),
-      amountColumn("Same days a month before", "previous"),
-      amountColumn("Forecast", "forecast"),
-      amountColumn("Low", "low"),
-      amountColumn("High", "high"),
-    ],
+    columns: monthColumns(month, view),
     rows: month ? [{ ...month, title: rangeText(month) }] : [],
     isFixed: true,
     total: null,
     empty: "This file has none for this selection. A forecast is made for all apps, each account and the busiest apps.",
     contents: { ...contentsOf(view), period: month },
     warnings: month ? shortfallSentences(null, totalsShortfalls(month, view.calendar.accounts)) : [],
-    notes: month ? monthNotes(month) : [],
+    notes: month ? [month.text, month.forecast_text, ...noAppRemarks(view, month)].filter(Boolean) : [],
   });
 }
 

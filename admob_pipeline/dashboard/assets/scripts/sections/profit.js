@@ -1,67 +1,31 @@
-// Each app's revenue less what Google Ads spent on it. sources.py says which amounts can be compared.
+// The table of each app's profit, and the notes on what it leaves out.
 
-import { groupBy } from "../data/lists.js";
+import { historyWarnings, otherCurrencyNotes } from "../data/customers.js";
 import { decimal, ratioMeasure } from "../data/measures.js";
-import { addUp, newSums, sumOver } from "../data/series.js";
+import { amountsOf, comparedAmounts, profitLines, profitTotal } from "../data/profit.js";
+import { isRemainder, sumOver } from "../data/series.js";
 import { DATA, describeApp } from "../data/studio.js";
+import { noAppRemarks } from "../data/view.js";
 import { measureColumn, wordsColumn } from "../parts/columns.js";
 import { contentsOf } from "../parts/csv.js";
 import { classes, element, figure } from "../parts/elements.js";
-import { currencyName, formatsFor, joined, listed, moneyText } from "../parts/format.js";
-import { memberRows } from "../parts/rows.js";
+import { formatsFor, joined, listed, moneyText } from "../parts/format.js";
+import { NO_APP_ROW } from "../parts/rows.js";
 import { showTable } from "../parts/table.js";
-import { historyWarnings, otherCurrencyNotes } from "./customers.js";
-
-/** A measure's amounts in each currency that has some. */
-function amountsOf(allSeries, period, microsOf) {
-  return [...groupBy(allSeries, ({ currency }) => currency)]
-    .map(([currency, own]) => ({ currency, micros: microsOf(sumOver(own, period)) }))
-    .filter(({ micros }) => micros);
-}
 
 const allCost = (sums) => sums.cost + sums.cost_left_out + sums.cost_apart;
 
-function describeProfit({ app, labels }) {
+function describeLine({ series }) {
+  if (!series) return { title: "Days that can't be compared" };
+  if (isRemainder(series)) return NO_APP_ROW;
+  const { app, labels } = series;
   if (app) return describeApp(app);
   return { title: labels.title, detail: joined(labels.platform, "not in AdMob"), id: labels.code };
 }
 
-/** With its `revenue`, `cost` and `profit`, each an amount in a currency or, if it is unknown, undefined. */
-function withAmounts(row, currency) {
-  const { revenue, cost, days_of_unknown_cost } = row.sums;
-  const amount = (micros) => ({ currency, micros });
-  if (!days_of_unknown_cost || cost)
-    return { ...row, revenue: amount(revenue), cost: amount(cost), profit: amount(revenue - cost) };
-  const reason = row.isUnattributed ? "It belongs to no app" : "Cost is unknown: AdMob links the app to no store";
-  return { ...row, revenue: amount(revenue), reason };
-}
-
-/** Apps that earn in one currency and spend in another. Their amounts are shown as they are, and are in no total. */
-function unconvertedRows(view, period) {
-  const byApp = groupBy(DATA.profit.filter(view.isInScope), (series) => series.member);
-  return [...byApp.values()].flatMap((own) => {
-    const earned = amountsOf(own, period, (sums) => sums.revenue_apart);
-    const spent = amountsOf(own, period, (sums) => sums.cost_apart);
-    if (![...earned, ...spent].some(view.isInCurrency)) return [];
-    const sides = Object.entries({ earns: earned, spends: spent })
-      .filter(([, amounts]) => amounts.length)
-      .map(([verb, amounts]) => `${verb} in ${listed(amounts.map(({ currency }) => currencyName(currency)))}`);
-    return Array.from({ length: Math.max(earned.length, spent.length) }, (_, index) => ({
-      ...describeProfit(own[0]),
-      sums: newSums(),
-      reason: `Currencies differ: ${sides.join(", ")}`,
-      revenue: earned[index],
-      cost: spent[index],
-    }));
-  });
-}
-
 function profitColumns({ formats, currency }, hasReasons) {
-  const amountIn = (row, name) => {
-    if (!row.isMixed || row.hasNoProfit) return row[name];
-    const { revenue, cost } = row.sums;
-    return { currency, micros: { revenue, cost, profit: revenue - cost }[name] };
-  };
+  // Only rows that have a profit are folded, so the row that they are folded into has its amounts in its sums.
+  const amountIn = (row, name) => ("revenue" in row ? row : comparedAmounts(row.sums, currency))[name];
   const amountColumn = (title, name) => {
     const value = (row) => (amountIn(row, name) ? decimal(amountIn(row, name).micros) : null);
     return { title, value, cell: (row) => figure(value(row), formatsFor(amountIn(row, name)?.currency).money) };
@@ -82,16 +46,10 @@ function profitColumns({ formats, currency }, hasReasons) {
   ];
 }
 
-/** Names each amount that the table doesn't count. */
+/** Names each cost that the table doesn't count. */
 function leftOutNotes(view, period) {
   const { currency } = view;
   const notes = [];
-  const sums = sumOver(view.select(DATA.profit), period);
-  const unloaded = Object.entries({ revenue: sums.revenue_left_out, cost: sums.cost_left_out })
-    .filter(([, micros]) => micros)
-    .map(([name, micros]) => `${moneyText(micros, currency)} of ${name}`);
-  if (unloaded.length) notes.push(`Left out: ${listed(unloaded)}, on days that only one source has loaded.`);
-
   const outsideAdmob = amountsOf(
     DATA.profit.filter(({ app }) => !app),
     period,
@@ -111,32 +69,32 @@ function leftOutNotes(view, period) {
   return notes;
 }
 
-function totalOf(compared, unconverted, currency) {
-  if (compared.some((row) => row.profit)) return { detail: unconverted.length > 0 && "without other currencies" };
-  const { revenue } = addUp(compared.map(({ sums }) => sums));
-  return { hasNoProfit: true, revenue: compared.length ? { currency, micros: revenue } : undefined };
+function profitNotes(rows, total) {
+  const notes = ["Profit is AdMob revenue less app campaigns' cost, by calendar day and not by cohort."];
+  if (total.profit && rows.some((row) => row.series && !row.profit)) {
+    notes.push(
+      "The total's profit counts revenue whose cost is unknown. Any spend on it is under apps that are not in AdMob.",
+    );
+  }
+  if (total.profit && rows.some((row) => !row.series)) {
+    notes.push("The total's profit and return leave out the days that can't be compared.");
+  }
+  if (rows.some((row) => row.isUnconverted)) {
+    notes.push("For a profit, AdMob must be synced with currency_code set to the currency that Google Ads spends in.");
+  }
+  return notes;
 }
 
 export function showProfit(view) {
   const { currency, googleAdsPeriod: period } = view;
-  const compared = memberRows(view.select(DATA.profit), { period }, describeProfit)
-    .filter(({ sums }) => sums.revenue || sums.cost)
-    .map((row) => withAmounts(row, currency));
-  const unconverted = unconvertedRows(view, period);
-  // Folded into one row with the profits, a loss or an unknown cost would be hidden.
-  const rows = [...compared, ...unconverted].map((row) => ({
-    ...row,
-    isPinned: !row.profit || row.profit.micros < 0n,
+  const inScope = DATA.profit.filter(view.isInScope);
+  const rows = profitLines(inScope, period, currency).map((line) => ({
+    ...line,
+    ...describeLine(line),
+    // Folded into one row with the profits, a loss or an unknown cost would be hidden.
+    isPinned: !line.profit || line.profit.micros < 0n,
   }));
-
-  const notes = ["Profit is AdMob revenue less app campaigns' cost, by calendar day and not by cohort."];
-  if (compared.some((row) => !row.profit) && compared.some((row) => row.profit)) {
-    notes.push(
-      "The total counts all revenue. Any spend on an app whose cost is unknown is under apps that are not in AdMob.",
-    );
-  }
-  notes.push(...leftOutNotes(view, period));
-  if (unconverted.length) notes.push("To compare them, set currency_code to the currency that Google Ads spends in.");
+  const total = profitTotal(rows, currency);
   showTable("profit", {
     noun: "App",
     columns: profitColumns(
@@ -144,9 +102,14 @@ export function showProfit(view) {
       rows.some((row) => row.reason),
     ),
     rows,
-    total: totalOf(compared, unconverted, currency),
+    total: { ...total, detail: (total.revenue?.isPart || total.cost?.isPart) && "without other currencies" },
     contents: { ...contentsOf(view), period },
     warnings: historyWarnings(DATA.customers, period),
-    notes: [...notes, ...otherCurrencyNotes(DATA.profit.filter(view.isInScope), currency)],
+    notes: [
+      ...profitNotes(rows, total),
+      ...noAppRemarks(view, period),
+      ...leftOutNotes(view, period),
+      ...otherCurrencyNotes(inScope, currency),
+    ],
   });
 }

@@ -14,7 +14,7 @@ const changeOf = ({ sums }) => sums.new_micros - sums.old_micros;
 
 function restatementRow({ app, is_remainder, on_day, ad_source, old_micros, new_micros, seen_at }) {
   return {
-    ...(is_remainder ? { ...UNATTRIBUTED_ROW, isPinned: false } : describeApp(app)),
+    ...(is_remainder ? { title: UNATTRIBUTED_ROW.title, note: UNATTRIBUTED_ROW.note } : describeApp(app)),
     on_day,
     ad_source: is_remainder ? NOTHING : (ad_source ?? "Unknown ad source"),
     seen_at,

@@ -9,7 +9,7 @@ import { currencyName, dayText, joined, listed, rangeText, WEEKDAY } from "../pa
 
 export function showScope(view) {
   const { app, account, currency, calendar, day } = view;
-  if (!view.isValid) {
+  if (view.mistake) {
     byId("scope").replaceChildren();
     byId("footer").replaceChildren();
     return;

@@ -2,15 +2,16 @@
 
 import { shortfallSentences, shortfalls, totalsShortfalls } from "../data/calendar.js";
 import { lengthOf } from "../data/days.js";
-import { changeIn, HEADLINES, MATCH_RATE, REVENUE } from "../data/measures.js";
-import { lastDueDay } from "../data/period.js";
-import { sumOver, UNATTRIBUTED } from "../data/series.js";
-import { shareOfApps } from "../data/view.js";
+import { changeIn, HEADLINES, MATCH_RATE, magnitude, REVENUE } from "../data/measures.js";
+import { isRemainder, sumOver } from "../data/series.js";
+import { lastDueDay } from "../data/studio.js";
+import { noAppRemarks, shareOfApps } from "../data/view.js";
 import { byId, element, figure, relativeChange } from "../parts/elements.js";
 import { moneyText, plural, rangeText } from "../parts/format.js";
+import { rowSums } from "../parts/rows.js";
 
-// With more characters than this, two headlines don't fit side by side on a phone.
-const LONG_HEADLINE = 14;
+// With more characters than this, two headlines side by side on a phone would be as small as their labels.
+const LONG_HEADLINE = 10;
 
 function partialSentences({ period, calendar }) {
   if (period.end <= calendar.lastFinished) return [];
@@ -18,10 +19,13 @@ function partialSentences({ period, calendar }) {
   return [`Totals include ${partial}, which is partial: it was still arriving when it was read.`];
 }
 
-function comparisonSentences({ comparison: { now, before, description } }) {
+function comparisonSentences({ comparison: { now, before, description, isByTheDay } }) {
   if (!before) return [];
   const other = description ? `${description}, ${rangeText(before)}` : rangeText(before);
-  return [`Changes compare ${rangeText(now)} with ${other}.`];
+  const compared = `Changes compare ${rangeText(now)} with ${other}.`;
+  if (!isByTheDay) return [compared];
+  const days = `They have ${lengthOf(now)} and ${lengthOf(before)} days, so they are compared by the day.`;
+  return [compared, days, `A change in money is for ${plural(lengthOf(now), "day")}.`];
 }
 
 /** The days that were picked and that the accounts lack: before they all began, or since. */
@@ -34,27 +38,27 @@ function missingDaySentences({ period, picked, dates, day, calendar, comparison 
   return shortfallSentences(comparison.reason, clauses);
 }
 
-function unattributedSentences({ apps, period, currency }) {
-  const remainders = apps.filter(({ member }) => member === UNATTRIBUTED);
-  const { revenue } = sumOver(remainders, period);
-  return revenue ? [`Revenue includes ${moneyText(revenue, currency)} that AdMob attributes to no app.`] : [];
+function noAppSentences({ apps, period, currency }) {
+  const { revenue } = sumOver(apps.filter(isRemainder), period);
+  const amount = moneyText(magnitude(revenue), currency);
+  if (revenue < 0n) return [`Revenue is AdMob's total, which is ${amount} less than its apps add up to.`];
+  return revenue ? [`Revenue includes ${amount} that AdMob attributes to no app.`] : [];
 }
 
-function changeLine(measure, { now, before }, { period, comparison, formats }) {
-  const moved = before ? changeIn(measure, now, before) : null;
+function changeLine(measure, compared, { period, comparison, formats }) {
+  const moved = comparison.before ? changeIn(measure, compared, comparison) : null;
   if (moved === null) return ["No comparison"];
-  const change = relativeChange(moved, measure === MATCH_RATE ? " pts" : "%");
+  const isByTheDay = comparison.isByTheDay && !measure.isRatio;
+  const change = [relativeChange(moved, measure === MATCH_RATE ? " pts" : "%"), isByTheDay && " a day,"];
   // If the headline has more days than were compared, the earlier figure beside it would invite the wrong sum.
-  if (comparison.now.end < period.end) return [change, ` over ${plural(lengthOf(comparison.now), "day")}`];
-  return [change, " from ", figure(measure.value(before), formats[measure.format])];
+  if (comparison.now.end < period.end) return [...change, ` over ${plural(lengthOf(comparison.now), "day")}`];
+  const earlier = figure(measure.value(compared.before), formats[measure.format]);
+  return [...change, " from ", earlier, isByTheDay && ` in ${plural(lengthOf(comparison.before), "day")}`];
 }
 
 export function showSummary(view) {
   const { apps, period, comparison, formats } = view;
-  const sums = sumOver(apps, period);
-  const compared = comparison.before
-    ? { now: sumOver(apps, comparison.now), before: sumOver(apps, comparison.before) }
-    : {};
+  const { sums, ...compared } = rowSums((range) => sumOver(apps, range), view);
   const share = shareOfApps(view);
   const card = (measure) =>
     element(
@@ -76,7 +80,8 @@ export function showSummary(view) {
     ...comparisonSentences(view),
     ...missingDaySentences(view),
     ...partialSentences(view),
-    ...unattributedSentences(view),
+    ...noAppSentences(view),
+    ...noAppRemarks(view, period, comparison.before),
     ...(share ? [share.long] : []),
   ].join(" ");
 }

@@ -2,10 +2,11 @@
 
 import { selectDay } from "../data/address.js";
 import { isFinished, shortfalls } from "../data/calendar.js";
-import { comparisonFor } from "../data/comparison.js";
 import { isWithin } from "../data/days.js";
 import { groupBy } from "../data/lists.js";
-import { sumDaily } from "../data/series.js";
+import { daysWithRevenue, sumDaily } from "../data/series.js";
+import { DATA } from "../data/studio.js";
+import { noAppRemarks, remaindersIn } from "../data/view.js";
 import { drawChart } from "../parts/chart.js";
 import { byId, element } from "../parts/elements.js";
 import { capitalized, dayText, NOTHING, rangeText, WEEKDAY } from "../parts/format.js";
@@ -20,10 +21,11 @@ let drawn = null;
 /** One point for each day. One that no account has loaded has no value, and one that only some have is partial. */
 function trendPoints(view) {
   const { span, chartRange, calendar, apps, formats, measure } = view;
-  const earlierRange = comparisonFor(span, view).before;
+  const earlierRange = view.chartComparison.before;
   const earlier = earlierRange ? sumDaily(apps, earlierRange) : [];
   const anomaliesByDay = groupBy(view.anomalies, (anomaly) => anomaly.on_day);
   const histories = calendar.accounts.map(({ totals }) => totals).filter(({ last }) => last >= span.start);
+  const noAppDays = new Set(daysWithRevenue(remaindersIn(DATA.apps, view), chartRange));
   const text = (value) => (value === null ? NOTHING : formats[measure.format](value));
   return sumDaily(apps, chartRange).map((sums, index) => {
     const day = chartRange.start + index;
@@ -38,6 +40,7 @@ function trendPoints(view) {
     else lines.push(...shortfalls(unfinished, () => [day]).map(capitalized));
     if (before !== null) lines.push(`${dayText(earlierRange.start + index, WEEKDAY)}: ${text(before)}`);
     lines.push(...anomalyLines(anomalies, view));
+    if (noAppDays.has(day)) lines.push(...noAppRemarks(view, { start: day, end: day }));
     return { day, value, before, isPartial: unfinished.length > 0, isUnusual: anomalies.length > 0, lines };
   });
 }
@@ -53,7 +56,7 @@ export function showTrend(view) {
 
   const labels = drawn.chart.data.datasets.map(({ label }) => label);
   for (const key of byId("legend").children) key.hidden = !labels.includes(key.dataset.label);
-  byId("legend").querySelector(".before").textContent = view.baseline.title;
+  byId("legend").querySelector(".before").textContent = view.chartComparison.title;
 }
 
 function pointAt({ offsetX }) {

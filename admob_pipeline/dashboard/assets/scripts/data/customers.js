@@ -1,9 +1,9 @@
 // Google Ads' accounts, which it calls customers: their names, their days and their currencies.
 
-import { RECENT_DAYS } from "../data/calendar.js";
-import { distinct } from "../data/lists.js";
-import { ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "../data/studio.js";
-import { currencyName, dayText } from "../parts/format.js";
+import { currencyName, dayText, listed } from "../parts/format.js";
+import { RECENT_DAYS } from "./calendar.js";
+import { distinct } from "./lists.js";
+import { ADMOB_CALENDAR, DATA, OVERDUE_DAY } from "./studio.js";
 
 export const CUSTOMERS = new Map(DATA.customers.map((customer) => [customer.id, customer]));
 
@@ -30,5 +30,5 @@ export function historyWarnings(customers, period) {
 export function otherCurrencyNotes(allSeries, shown) {
   const others = distinct(allSeries.map(({ currency }) => currency)).filter((currency) => currency !== shown);
   if (!others.length) return [];
-  return [`Pick ${others.map(currencyName).join(" or ")} above to see the amounts in that currency.`];
+  return [`Pick ${listed(others.map(currencyName), "disjunction")} above to see the amounts in that currency.`];
 }
