@@ -10,6 +10,7 @@ from hypothesis import settings
 from fixed_clock import ORDINARY_DAY, clock
 from source_admob.process import importing_the_cdk
 
+SHARED_FOLDERS = ("answers", "dashboard", "finance", "marts")  # Each builds one warehouse for all its tests.
 UNDER_FAKETIME = "libfaketime" in os.environ.get("LD_PRELOAD", "")
 if not UNDER_FAKETIME:
     clock.start(ORDINARY_DAY)  # Before any test is imported.
@@ -43,10 +44,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share their fixtures, and so one worker. So do the folders that share one warehouse."""
+    """A file's tests share their fixtures, and so one worker. So do all the files of a shared folder."""
     for item in items:
         folder = item.path.parent.name
-        item.add_marker(pytest.mark.xdist_group(folder if folder in ("dashboard", "marts") else item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(folder if folder in SHARED_FOLDERS else item.path.stem))
 
 
 def pytest_collection_finish():

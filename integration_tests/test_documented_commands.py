@@ -36,7 +36,7 @@ BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
 PLACEHOLDER = re.compile(r"[A-Z_]{4,}|…|\.\.\.|.*https?://.*")
 # The docs' examples are of late 2026, and compare it with the year before.
 MOMENT = datetime(2027, 1, 12, 20, tzinfo=UTC)
-FIRST_DAY = date(2025, 1, 1)
+FIRST_DAY = date(2025, 10, 1)
 MY_REPORT = {"name": "my_report", "report_type": "network", "dimensions": ["APP"], "metrics": ["CLICKS"]}
 # A command that has printed one of these only waits, until the user presses Ctrl-C.
 WAITING = ("Ctrl-C stops it", "Next sync at")
@@ -104,7 +104,7 @@ def write_readers_files(folder, sandbox):
 @pytest.fixture(scope="module")
 def synced_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("documented")
-    account = Account(rows_per_day=20, history_days=(MOMENT.date() - FIRST_DAY).days, has_incident=False)
+    account = Account(rows_per_day=10, history_days=(MOMENT.date() - FIRST_DAY).days, has_incident=False)
     with at(MOMENT), Sandbox([account]) as sandbox, pytest.MonkeyPatch.context() as patch:
         run_connector_here(patch)
         write_readers_files(folder, sandbox)

@@ -8,6 +8,8 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from types import SimpleNamespace
 
+import msgspec
+
 from source_admob import SourceAdmob
 from source_admob.run import main
 
@@ -21,7 +23,7 @@ class Result:
 
     @cached_property
     def messages(self):
-        return [json.loads(line) for line in self.text.split("\n")[:-1]]
+        return [msgspec.json.decode(line) for line in self.text.split("\n")[:-1]]
 
     def of(self, kind):
         return [message[kind] for message in self.messages if kind in message]

@@ -1,4 +1,4 @@
-"""Over half of a small sync is the CDK preparing the manifest. Tests sync a thousand times, so they keep its results.
+"""Over half of a small sync goes to preparing the manifest. Tests sync a thousand times, so they keep the results.
 
 Only pure functions are touched, and a test that starts the connector as a process gets the CDK as users do.
 """
@@ -11,11 +11,13 @@ from functools import cache
 from airbyte_cdk.sources.declarative import concurrent_declarative_source as cdk
 from pydantic.v1 import BaseModel
 
+from source_admob.runner.manifest import Manifest
+
 
 def install():
     source = cdk.ConcurrentDeclarativeSource
     cdk.get_declarative_component_schema = cache(cdk.get_declarative_component_schema)
-    cdk.ManifestReferenceResolver.preprocess_manifest = _remembered(cdk.ManifestReferenceResolver.preprocess_manifest)
+    Manifest.__init__ = _made_once(Manifest.__init__)
     source._pre_process_manifest = _remembered(source._pre_process_manifest)
     source._validate_source = _once_for_each_manifest(source._validate_source)
     BaseModel._get_value = classmethod(_copying_at_once(BaseModel._get_value.__func__))
@@ -32,6 +34,15 @@ def _remembered(method):
         return pickle.loads(results[key])
 
     return remembered
+
+
+def _made_once(initialise):
+    @_remembered
+    def attributes(instance, manifest):
+        initialise(instance, manifest)
+        return vars(instance)
+
+    return lambda instance, manifest: vars(instance).update(attributes(instance, manifest))
 
 
 def _once_for_each_manifest(validate):
