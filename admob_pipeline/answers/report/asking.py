@@ -14,7 +14,7 @@ from admob_pipeline.answers.report.connector import Connector
 from admob_pipeline.answers.report.filters import look_up, parse_filters
 from admob_pipeline.answers.report.options import Options
 from admob_pipeline.answers.report.order import choose_order, in_order
-from admob_pipeline.answers.report.question import pose
+from admob_pipeline.answers.report.question import make_question
 from admob_pipeline.answers.report.sums import Sums
 from admob_pipeline.answers.report.timeframe import AccountDays, Timeframe
 from admob_pipeline.common.config import load_config
@@ -54,7 +54,7 @@ def ask(config: Config, options: Options) -> Answer:
     timeframe = Timeframe(options, datetime.now(UTC))
     filters = parse_filters(options.filters or {}, report_type)
     # A question that has no answer is refused here, before AdMob is asked for anything.
-    question = pose(options.by, options.metrics, filters.ready, report_type)
+    question = make_question(options.by, options.metrics, filters.ready, report_type)
     if options.currency and report_type == "campaign":
         raise AdmobError("AdMob can't convert the campaign report. Leave out --currency.")
     sums = Sums(question, compares=timeframe.compares)
@@ -63,7 +63,7 @@ def ask(config: Config, options: Options) -> Answer:
     connector = Connector(_settings(config, options.currency, filters.publisher_ids), periods)
     if filters.named:
         ids = look_up(filters.named, connector, report_type)
-        question = pose(options.by, options.metrics, filters.ready | ids, report_type)
+        question = make_question(options.by, options.metrics, filters.ready | ids, report_type)
 
     seen = Seen()
     warnings: list[str] = []

@@ -64,7 +64,7 @@ class Question:
     report: dict[str, Any]  # A custom report of the connector's config.
 
 
-def pose(by: Names, metrics: Names, filters: Mapping[str, list[str]], report_type: str) -> Question:
+def make_question(by: Names, metrics: Names, filters: Mapping[str, list[str]], report_type: str) -> Question:
     """`filters` are in AdMob's spelling. Raises the connector's own `ConfigError` for a field that AdMob lacks."""
     dimensions = []
     for name in field_names(by, report_type):

@@ -8,8 +8,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from admob_pipeline.answers.verify import coverage, sums
-from admob_pipeline.answers.verify.export import Export
-from admob_pipeline.answers.verify.grain import Grain
+from admob_pipeline.answers.verify.export import Export, Grain
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.sums import ByApp, Stored, Sum, agrees, allowance, total
 from admob_pipeline.answers.verify.verdict import Difference, Verdict, both_totals
@@ -26,9 +25,7 @@ MOST_CONSOLE_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class Account:
-    """The one that the export is of."""
-
+class ExportedAccount:
     publisher_id: str
     apps_by_name: Mapping[str, list[App]]
 
@@ -43,7 +40,9 @@ class Pair:
     stored: Sum
 
 
-def compare(session: Session, export: Export, grain: Grain | None, account: Account, options: Options) -> Verdict:
+def compare(
+    session: Session, export: Export, grain: Grain | None, account: ExportedAccount, options: Options
+) -> Verdict:
     """Raises `AdmobError` if the two can't be compared."""
     notes = list(export.notes)
     step = sums.rounding_step(export)
@@ -107,7 +106,7 @@ def compare(session: Session, export: Export, grain: Grain | None, account: Acco
 
 
 def _read_stored(
-    session: Session, export: Export, account: Account, days: Days, options: Options, notes: list[str]
+    session: Session, export: Export, account: ExportedAccount, days: Days, options: Options, notes: list[str]
 ) -> Stored:
     is_filtered = bool(options.apps)
     if all(day.currency_code == export.currency_code for day in days.values() if day.row_count):
@@ -222,7 +221,7 @@ def _difference(pair: Pair, grain: Grain | None, labels: Mapping[str, str]) -> D
     return Difference(" ".join(words) or "All days", in_file, pair.stored.amount)
 
 
-def _advice(export: Export, account: Account, grain: Grain | None, options: Options) -> list[str]:
+def _advice(export: Export, account: ExportedAccount, grain: Grain | None, options: Options) -> list[str]:
     advice = [
         f"Compared with all ad sources of {account.publisher_id}.",
         "If AdMob has restated these since, sync and export again.",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from admob_pipeline.answers.verify.grain import Grain
+from admob_pipeline.answers.verify.export import Grain
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.sums import ByApp, Stored, Sum, agrees, allowance, total
 from admob_pipeline.common.errors import AdmobError

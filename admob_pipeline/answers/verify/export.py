@@ -18,10 +18,9 @@ from admob_pipeline.answers.verify.cells import (
     read_dates,
     read_month,
 )
-from admob_pipeline.answers.verify.grain import Grain, possible_grains
-from admob_pipeline.answers.verify.table import Table
+from admob_pipeline.answers.verify.table import RawTable
 from admob_pipeline.common.errors import AdmobError
-from admob_pipeline.common.periods import Unit
+from admob_pipeline.common.periods import Period, Unit
 from admob_pipeline.marts.apps import plain
 
 SAMPLE_LINES = 20
@@ -46,6 +45,22 @@ class MoneyColumn:
 
 
 @dataclass(frozen=True)
+class Grain:
+    """What one of an export's dates stands for: a day, a week or a month."""
+
+    unit: Unit
+    first_weekday: int = 0  # Of a week. It differs between countries.
+
+    def around(self, day: date) -> Period:
+        return self.unit.around(day, self.first_weekday)
+
+    def label(self, first: date) -> str:
+        if self.unit is Unit.MONTH:
+            return f"{first:%Y-%m}"
+        return f"Week of {first}" if self.unit is Unit.WEEK else str(first)
+
+
+@dataclass(frozen=True)
 class Export:
     currency_code: str
     rows: list[Row]
@@ -54,7 +69,7 @@ class Export:
     notes: list[str]
 
 
-def earnings_columns(table: Table) -> list[MoneyColumn]:
+def earnings_columns(table: RawTable) -> list[MoneyColumn]:
     """The one that is called earnings, or else each that may be."""
     money = {index: found for index, name in enumerate(table.header) if (found := headers.money_header(name))}
     for index, (name, currency_code) in money.items():
@@ -72,7 +87,7 @@ def earnings_columns(table: Table) -> list[MoneyColumn]:
 
 
 def read_export(
-    table: Table,
+    table: RawTable,
     earnings: MoneyColumn,
     app_names: Collection[str] = (),
     date_order: str | None = None,
@@ -119,12 +134,12 @@ def read_export(
     return Export(earnings.currency_code, rows, grains, app_index is not None, notes)
 
 
-def _is_blank(table: Table, index: int) -> bool:
+def _is_blank(table: RawTable, index: int) -> bool:
     cells = (cells[index] for cells in table.lines.values() if index < len(cells))
     return all(cell in NO_AMOUNT or not cell.strip("0.,") for cell in cells)
 
 
-def _padded(table: Table, earnings_index: int) -> Lines:
+def _padded(table: RawTable, earnings_index: int) -> Lines:
     """Programs leave out a line's last cells when they are empty."""
     width = len(table.header)
     lines = {}
@@ -192,8 +207,20 @@ def _read_time(
     notes += said
     if unit is Unit.DAY:
         return days, [Grain(Unit.DAY)]
-    grains = possible_grains(set(days.values()))
+    grains = _possible_grains(set(days.values()))
     return days, [grain for grain in grains if grain.unit is unit] or grains
+
+
+def _possible_grains(dates: Collection[date]) -> list[Grain]:
+    """Those that the dates fit, finest first. The earliest may be where the export begins, inside its week or month."""
+    later = sorted(set(dates))[1:] or list(dates)
+    grains = [Grain(Unit.DAY)]
+    if len({day.weekday() for day in later}) == 1:
+        grains.append(Grain(Unit.WEEK, later[0].weekday()))
+    if {day.day for day in later} == {1}:
+        grains.append(Grain(Unit.MONTH))
+    # Each date must have a week or a month to itself.
+    return [grain for grain in grains if len({grain.around(day) for day in set(dates)}) == len(set(dates))]
 
 
 def _ends_in_total(lines: Lines, amounts: dict[int, Decimal], labels: set[int], names: set[str]) -> bool:

@@ -28,12 +28,14 @@ Line = tuple[int, list[str]]  # Its number and its cells.
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
+    """The file's cells, as text."""
+
     header: list[str]
     lines: dict[int, list[str]]  # By line number. None is empty.
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> RawTable:
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
@@ -50,7 +52,7 @@ def _check_size(path: Path, size: int) -> None:
         raise AdmobError(f"{path} is over {MOST_BYTES // 10**6} MB unpacked. Export the report by date and app alone.")
 
 
-def _from_text(path: Path, content: bytes) -> Table:
+def _from_text(path: Path, content: bytes) -> RawTable:
     decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None:
         raise AdmobError(f"{path} isn't text in UTF-16 or UTF-8. Use the console's file, or save it as CSV UTF-8.")
@@ -66,7 +68,7 @@ def _from_text(path: Path, content: bytes) -> Table:
         raise AdmobError(f"{path} can't be read as CSV: {error}.") from None
 
 
-def _from_workbook(path: Path, content: bytes) -> Table:
+def _from_workbook(path: Path, content: bytes) -> RawTable:
     import openpyxl  # It is slow to load, and most exports are text.
 
     def read(sheet: openpyxl.worksheet.worksheet.Worksheet) -> Iterator[Line]:
@@ -102,7 +104,7 @@ def _cleaned(lines: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Line]:
             yield number, cells
 
 
-def _table(readings: list[Iterator[Line]]) -> Table:
+def _table(readings: list[Iterator[Line]]) -> RawTable:
     """From a workbook's sheets, or a text split by each delimiter.
 
     The header is the widest of their first lines that names a currency.
@@ -120,4 +122,4 @@ def _table(readings: list[Iterator[Line]]) -> Table:
             'No header names a currency, as "Estimated earnings (USD)" does. Export a report that has earnings.'
         )
     header, below = max(headers, key=lambda each: sum(map(bool, each[0])))
-    return Table(header, {number: cells for number, cells in below if cells != header})
+    return RawTable(header, {number: cells for number, cells in below if cells != header})

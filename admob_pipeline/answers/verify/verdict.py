@@ -30,7 +30,7 @@ class Verdict:
 
 
 def both_totals(in_file: Decimal, in_warehouse: Decimal, code: str) -> str:
-    change = round(in_file - in_warehouse, 2) + 0  # Adding zero turns -0.00 into 0.00.
+    change = round(in_file, 2) - round(in_warehouse, 2)
     return f"Total: {in_file:,.2f} {code} in the file, {in_warehouse:,.2f} {code} in the warehouse ({change:+,.2f})."
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from admob_pipeline.answers.verify import scope
-from admob_pipeline.answers.verify.comparison import Account, compare
-from admob_pipeline.answers.verify.export import earnings_columns, read_export
-from admob_pipeline.answers.verify.grain import Grain
+from admob_pipeline.answers.verify.comparison import ExportedAccount, compare
+from admob_pipeline.answers.verify.export import Grain, earnings_columns, read_export
 from admob_pipeline.answers.verify.scope import Options
 from admob_pipeline.answers.verify.table import read_table
 from admob_pipeline.answers.verify.verdict import Verdict
@@ -61,7 +60,7 @@ def _attempts(session: Session, path: Path, options: Options, problems: list[str
         except AdmobError as error:
             problems.append(str(error))
             continue
-        account = Account(publisher_id, scope.apps_by_name(publisher_id, apps, given))
+        account = ExportedAccount(publisher_id, scope.apps_by_name(publisher_id, apps, given))
         guesses = ["which column holds the earnings"] if column.is_guess else []
         if len(export.grains) > 1:
             guesses.append("whether a row is a day, a week or a month")
