@@ -29,6 +29,7 @@ def plant(sandbox, day, part, name, cell):
     return planted
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("value", "day"),
     [("20620101", "2062-01-01"), (f"{ago(88):%Y%m%d}", str(ago(88))), ("20260231", None), (None, None)],
@@ -83,6 +84,7 @@ def test_ten_bad_rows_that_are_over_two_percent_fail_each_sync(connector, serve,
     assert table.revenue() == sandbox.totals(start=ago(50), end=ago(50))
 
 
+@pytest.mark.full
 def test_days_with_too_many_bad_rows_stay_open_outside_the_lookback(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(initial_sync_days=10, lookback_days=0)
     spoil_clicks(sandbox, 15, when=covers(ago(10)))
@@ -92,6 +94,7 @@ def test_days_with_too_many_bad_rows_stay_open_outside_the_lookback(connector, s
     assert not any(row["validation_error"] for row in table.rows)
 
 
+@pytest.mark.full
 def test_the_failure_for_bad_rows_ends_once_good_days_dilute_them(connector, serve):
     sandbox, table = serve(Account(rows_per_day=20, history_days=200)), Table(STREAM)
     config = sandbox.config(initial_sync_days=0, lookback_days=0)
@@ -101,6 +104,7 @@ def test_the_failure_for_bad_rows_ends_once_good_days_dilute_them(connector, ser
     assert [table.sync(connector, config).code for _ in range(2)] == [0, 0]
 
 
+@pytest.mark.full
 def test_one_negative_row_of_a_one_app_account_is_marked_and_sent(connector, serve):
     sandbox = serve(Account(rows_per_day=5, apps=1))
 
@@ -115,6 +119,7 @@ def test_one_negative_row_of_a_one_app_account_is_marked_and_sent(connector, ser
     assert revenue(result.rows()) == sandbox.totals(start=ago(35)) | {(ago(5),): -5}
 
 
+@pytest.mark.full
 def test_a_small_account_of_bad_rows_fails_alone(connector, serve):
     sandbox = serve(Account("pub-1", rows_per_day=3, apps=1), Account("pub-2", rows_per_day=400))
     spoil_clicks(sandbox, 99, when=lambda request: is_detail(request) and request.publisher_id == "pub-1")
@@ -135,6 +140,7 @@ def test_unreadable_earnings_in_rows_and_totals_never_agree_on_nothing(connector
     assert "total is unreadable" in result.error
 
 
+@pytest.mark.full
 def test_an_unreadable_total_fails_only_its_own_day(connector, sandbox):
     def spoil(request, rows):
         for row in rows:
@@ -148,6 +154,7 @@ def test_an_unreadable_total_fails_only_its_own_day(connector, sandbox):
     assert revenue(result.rows()) == sandbox.totals(start=ago(90), end=ago(81)) | sandbox.totals(start=ago(79))
 
 
+@pytest.mark.full
 def test_a_metric_that_is_absent_from_every_row_gets_a_warning(connector, sandbox):
     def without_ecpm(_, rows):
         for row in rows:
@@ -161,6 +168,7 @@ def test_a_metric_that_is_absent_from_every_row_gets_a_warning(connector, sandbo
     assert "AdMob left OBSERVED_ECPM out of every row" in warning
 
 
+@pytest.mark.full
 def test_a_stray_keeps_its_id_from_sync_to_sync(connector, sandbox):
     plant(sandbox, ago(9), "dimensionValues", "DATE", {})
     ids = []

@@ -29,6 +29,7 @@ def facts(sandbox, currency=None):
     return sandbox.totals(by=["DATE", "APP"], start=ago(110), currency_code=currency)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("where", ["config", "account"])
 def test_every_stored_day_is_converted_with_no_refresh(connector, sandbox, config, table, where):
     if where == "config":
@@ -47,6 +48,7 @@ def test_a_day_that_earned_nothing_is_converted_too(connector, sandbox, config):
     assert (table.sync(connector, config | {"currency_code": "EUR"}).code, currencies(table)) == (0, {"EUR"})
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("final", ["EUR", "USD"])
 def test_a_conversion_that_is_killed_is_finished_or_undone(connector, sandbox, config, table, final):
     table.sync(connector, config | {"currency_code": "EUR"}, kill_after=200)
@@ -55,6 +57,7 @@ def test_a_conversion_that_is_killed_is_finished_or_undone(connector, sandbox, c
     assert (currencies(table), table.revenue(BY)) == ({final}, facts(sandbox, final))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("settings", "keep_totals", "named"),
     [
@@ -78,6 +81,7 @@ def test_days_that_cant_be_read_again_are_named_before_anything_is_sent(
     assert (result.code, result.rows(STREAM), table.revenue(BY)) == (0, [], facts(sandbox))
 
 
+@pytest.mark.full
 def test_a_settled_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connector, sandbox, config, table):
     sandbox.lag_detail(4)
     result = table.sync(connector, config | {"currency_code": "EUR"})
@@ -89,12 +93,14 @@ def test_a_settled_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connec
     assert (table.sync(connector, config | {"currency_code": "EUR"}).code, currencies(table)) == (0, {"EUR"})
 
 
+@pytest.mark.full
 def test_setting_the_currency_back_needs_no_rows_for_a_day_that_was_never_converted(connector, sandbox, config, table):
     sandbox.shorten_detail(1, days=[ago(3)])
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1
     assert (table.sync(connector, config).code, currencies(table), table.revenue(BY)) == (0, {"USD"}, facts(sandbox))
 
 
+@pytest.mark.full
 def test_a_day_whose_request_failed_is_converted_by_the_next_sync(connector, sandbox, config, table):
     sandbox.inject(Fault.CUT_JSON, times=None, when=covers(ago(60)))
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1

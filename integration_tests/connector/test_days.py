@@ -54,6 +54,7 @@ def test_a_tombstone_has_its_place_and_adds_nothing(connector, sandbox, table):
     }
 
 
+@pytest.mark.full
 def test_a_second_sync_sends_no_row_though_admob_shuffles(connector, serve):
     sandbox, draw = serve(shuffle=True), random.Random(0)
 
@@ -73,6 +74,7 @@ def test_a_second_sync_sends_no_row_though_admob_shuffles(connector, serve):
     )  # A token and the account; totals and detail; 36 days of campaigns.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("history_days", "days"), [(120, 5), (120, 7), (0, 1)])
 def test_the_last_days_can_be_withdrawn(connector, serve, history_days, days):
     sandbox, table = serve(Account(rows_per_day=20, history_days=history_days)), Table(STREAM)
@@ -86,6 +88,7 @@ def test_the_last_days_can_be_withdrawn(connector, serve, history_days, days):
     assert warning.startswith(f"{STREAM} of {FIRST}, {named}: AdMob no longer has rows or totals")
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("stream", [STREAM, "campaign_reports"])
 def test_over_seven_emptied_days_are_removed_only_when_asked(connector, sandbox, stream):
     table = Table(stream)
@@ -100,6 +103,7 @@ def test_over_seven_emptied_days_are_removed_only_when_asked(connector, sandbox,
     assert table.rows == [row for row in before if row["date"].replace("-", "") not in gone]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("fault", "struck"),
     [(Fault.VALID_EMPTY, {0, 1}), (Fault.VALID_EMPTY, {0, 2}), (Fault.VALID_EMPTY, {1, 4}), (Fault.VALID_EMPTY, {2})]
@@ -112,6 +116,7 @@ def test_false_replies_in_a_first_sync_lose_nothing(connector, sandbox, fault, s
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(90)))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("flag", [None, "refresh"])
 @pytest.mark.parametrize("when", [is_totals, covers(ago(20))], ids=["totals", "detail"])
 def test_an_empty_reply_after_a_pause_or_in_a_refresh_loses_nothing(connector, serve, flag, when):
@@ -124,6 +129,7 @@ def test_an_empty_reply_after_a_pause_or_in_a_refresh_loses_nothing(connector, s
     assert (table.sync(connector, sandbox.config()).code, table.revenue()) == (0, sandbox.totals(start=ago(90)))
 
 
+@pytest.mark.full
 def test_totals_and_detail_that_are_both_empty_once_remove_nothing(connector, sandbox, table):
     config = sandbox.config(start_date=str(ago(5)))
     sandbox.inject(Fault.VALID_EMPTY, times=3)
@@ -131,6 +137,7 @@ def test_totals_and_detail_that_are_both_empty_once_remove_nothing(connector, sa
     assert (result.code, result.rows(STREAM)) == (0, [])
 
 
+@pytest.mark.full
 def test_a_cap_that_admob_hides_loses_no_money_and_is_named(connector, serve):
     sandbox = serve(Account(rows_per_day=400), row_cap=100)
     config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
@@ -140,6 +147,7 @@ def test_a_cap_that_admob_hides_loses_no_money_and_is_named(connector, serve):
     assert f"over half of the total in {STREAM} of {FIRST}, {ago(5)}" in result.warnings[0]
 
 
+@pytest.mark.full
 def test_an_account_that_is_a_day_ahead_of_utc_sends_nothing_twice(connector, serve):
     connector.now += timedelta(hours=5)
     sandbox, table = serve(Account(time_zone="Asia/Tokyo", rows_per_day=5)), Table(STREAM)
@@ -147,6 +155,7 @@ def test_an_account_that_is_a_day_ahead_of_utc_sends_nothing_twice(connector, se
     assert table.sync(connector, sandbox.config()).rows(STREAM) == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("lookback_days", "first_day"), [(0, 2), (10, 10)])
 def test_the_lookback_and_the_last_three_days_are_read_in_detail(connector, sandbox, table, lookback_days, first_day):
     table.sync(connector, sandbox.config(lookback_days=lookback_days))
@@ -167,6 +176,7 @@ def test_an_app_that_appears_while_a_split_day_is_read(connector, serve, metric)
     assert len({row["app_id"] for row in result.rows()}) == 4
 
 
+@pytest.mark.full
 def test_an_empty_part_of_a_split_day_is_read_again(connector, serve):
     connector.row_cap = 200
     sandbox = serve(Account(rows_per_day=500), row_cap=200)
@@ -175,6 +185,7 @@ def test_an_empty_part_of_a_split_day_is_read_again(connector, serve):
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(0)))
 
 
+@pytest.mark.full
 def test_a_report_without_earnings_follows_its_counts(connector, sandbox):
     table, config = Table("mine"), sandbox.config(custom_reports=[CUSTOM | {"metrics": ["IMPRESSIONS", "MATCH_RATE"]}])
     sandbox.inject(Fault.VALID_EMPTY, when=covers(ago(70)))
@@ -185,6 +196,7 @@ def test_a_report_without_earnings_follows_its_counts(connector, sandbox):
     assert result.receipts("mine")[FIRST, ago(60)]["estimated_earnings_micros"] is None
 
 
+@pytest.mark.full
 def test_days_outside_the_start_and_end_are_never_asked_for_or_forgotten(connector, sandbox, table):
     sandbox.restate(ago(50), remove=0.5)
     result = table.sync(connector, sandbox.config(start_date=str(ago(20)), end_date=str(ago(10))))

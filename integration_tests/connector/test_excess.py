@@ -50,6 +50,7 @@ def test_rows_that_are_always_a_little_over_get_negative_remainders(connector, s
     assert f"{sum(row['estimated_earnings_micros'] for row in remainders) / 1e6:,.2f} USD in {STREAM}" in warning
 
 
+@pytest.mark.full
 def test_remainders_of_either_sign_dont_cancel_in_the_warning(connector, sandbox):
     sandbox.shorten_detail(-0.1, days=[ago(4)])
     sandbox.shorten_detail(0.1, days=[ago(5)])
@@ -58,6 +59,7 @@ def test_remainders_of_either_sign_dont_cancel_in_the_warning(connector, sandbox
     assert f"{short:,.2f} USD in {STREAM}, {over:,.2f} USD in {STREAM}" in result.warnings[0]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("age", "change", "status"),
     [
@@ -98,12 +100,14 @@ def test_rows_that_may_be_doubled_fail_the_sync_with_both_figures(connector, san
     assert connector.read(config, STREAM, state=accepted.state).code == 1  # The setting was put back.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("percent", "share", "code"), [(1, 0.009, 0), (1, 0.012, 1), (100, 3, 0)])
 def test_a_saved_percent_means_what_it_says(connector, sandbox, percent, share, code):
     sandbox.shorten_detail(-share)
     assert connector.read(one_day(sandbox, 5, max_total_difference_percent=percent), STREAM).code == code
 
 
+@pytest.mark.full
 def test_an_excess_that_was_accepted_on_a_young_day_fails_once_it_is_settled(connector, sandbox):
     sandbox.shorten_detail(-1, days=[ago(2)])
     table, config = Table(STREAM), sandbox.config(initial_sync_days=2, lookback_days=0)
@@ -112,6 +116,7 @@ def test_an_excess_that_was_accepted_on_a_young_day_fails_once_it_is_settled(con
     assert f"rows for {ago(2)} add up to" in table.sync(connector, config).error
 
 
+@pytest.mark.full
 def test_doubled_rows_dont_replace_a_stored_day_that_has_the_same_total(connector, sandbox):
     table, config = Table(STREAM), one_day(sandbox, 5)
     table.sync(connector, config)
@@ -120,6 +125,7 @@ def test_doubled_rows_dont_replace_a_stored_day_that_has_the_same_total(connecto
     assert (result.code, result.rows(STREAM)) == (0, [])
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("micros", "code"), [(1_000_000, 0), (1_000_001, 1)])
 def test_one_unit_of_currency_is_always_accepted(connector, sandbox, micros, code):
     shift_total(sandbox, lambda total: total - micros)
@@ -143,6 +149,7 @@ def test_a_day_of_few_impressions_is_tiny_in_any_currency(connector, serve, impr
     assert (result.code, revenue(result.rows())) == (code, {} if code else {(ago(9),): 150_000_000})
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("age", "code"), [(2, 0), (3, 1)])
 def test_rows_that_have_no_total_get_no_remainder(connector, sandbox, age, code):
     table, config = Table(STREAM), one_day(sandbox, age)
@@ -155,6 +162,7 @@ def test_rows_that_have_no_total_get_no_remainder(connector, sandbox, age, code)
     assert [problem["code"] for problem in problems] == ["rows_over_total" if code else "no_total"]
 
 
+@pytest.mark.full
 def test_a_second_reading_that_is_false_is_not_taken_for_a_lasting_difference(connector, sandbox):
     shift_total(sandbox, lambda total: total * 1.02)
     sandbox.inject(Fault.VALID_SHORT, when=lambda request: is_detail(request) and len(details(sandbox)) == 2)

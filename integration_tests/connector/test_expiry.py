@@ -25,6 +25,7 @@ def test_the_oldest_day_is_kept_when_admob_serves_just_90_days(connector, sandbo
         connector.now += timedelta(days=1)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("age", "is_kept"), [(60, False), (61, True)])
 def test_the_first_day_can_be_withdrawn_until_it_is_old(connector, sandbox, age, is_kept):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(age)), end_date=str(ago(55)))
@@ -42,6 +43,7 @@ def test_an_old_day_that_is_withdrawn_while_older_ones_are_served_is_removed(con
     assert [(each["code"], each["days"]) for each in result.summary["warnings"]] == [("days_withdrawn", str(ago(100)))]
 
 
+@pytest.mark.full
 def test_an_expired_day_is_judged_again_and_read_twice_once_an_earlier_day_has_a_total(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)), end_date=str(ago(95)))
     table.sync(connector, config)
@@ -53,6 +55,7 @@ def test_an_expired_day_is_judged_again_and_read_twice_once_an_earlier_day_has_a
     assert len(list(filter(covers(ago(100)), sandbox.requests))) == 2
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("keep_totals", [True, False])
 def test_the_warehouse_outlives_admobs_history(connector, sandbox, keep_totals):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(110)))
@@ -66,6 +69,7 @@ def test_the_warehouse_outlives_admobs_history(connector, sandbox, keep_totals):
         assert {(receipt["row_count"], receipt["estimated_earnings_micros"]) for receipt in expired} == {(None, None)}
 
 
+@pytest.mark.full
 def test_an_old_day_whose_rows_were_withheld_is_not_given_up(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)))
     table.sync(connector, config)
@@ -78,6 +82,7 @@ def test_an_old_day_whose_rows_were_withheld_is_not_given_up(connector, sandbox)
     assert table.revenue() == sandbox.totals(start=ago(100))
 
 
+@pytest.mark.full
 def test_an_expired_day_whose_total_changes_is_read_twice_before_it_is_given_up_again(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(95)), end_date=str(ago(95)))
     table.sync(connector, config)

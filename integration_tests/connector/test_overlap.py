@@ -50,6 +50,7 @@ def test_as_many_requests_wait_as_the_manifest_allows_over_all_accounts(connecto
     assert len(details(sandbox)) == 20 * accounts
 
 
+@pytest.mark.full
 def test_days_are_sent_in_order_though_later_replies_come_first(connector, large):
     sandbox = large()
     sandbox.latency = lambda request: 0.3 * (is_detail(request) and request.start == ago(8))
@@ -81,6 +82,7 @@ def test_large_replies_are_read_one_at_a_time_however_many_wait(connector, large
     assert held == [1] * 18
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("fault", [Fault.RATE_LIMIT, Fault.HANG])
 def test_after_a_429_or_a_timeout_requests_go_one_at_a_time(connector, large, fault):
     sandbox = large()
@@ -90,6 +92,7 @@ def test_after_a_429_or_a_timeout_requests_go_one_at_a_time(connector, large, fa
     assert (result.code, revenue(result.rows()), sandbox.most_in_flight) == (0, sandbox.totals(start=ago(9)), 1)
 
 
+@pytest.mark.full
 def test_the_slow_pace_ends_after_a_while(connector, large, monkeypatch):
     monkeypatch.setattr("source_admob.reports.pace.SLOW_SECONDS", 0)
     sandbox = large()
@@ -98,6 +101,7 @@ def test_the_slow_pace_ends_after_a_while(connector, large, monkeypatch):
     assert (connector.read(sandbox.config(initial_sync_days=19), STREAM).code, sandbox.most_in_flight) == (0, 8)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("ages", [[15], [17, 9], range(11, 19)], ids=["one", "two", "all that wait"])
 def test_a_request_that_fails_fails_only_its_own_days(connector, large, ages):
     sandbox = large()

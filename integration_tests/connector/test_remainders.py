@@ -85,6 +85,7 @@ def test_a_remainder_is_the_last_row_of_its_day_and_its_receipt_counts_it(connec
     assert len(keys) == 1
 
 
+@pytest.mark.full
 def test_each_of_a_remainders_amounts_has_its_own_sign(connector, sandbox):
     def fewer_impressions(request, rows):
         for row in rows if is_totals(request) else ():
@@ -98,6 +99,7 @@ def test_each_of_a_remainders_amounts_has_its_own_sign(connector, sandbox):
     assert revenue(rows, column="impressions") == {(ago(0),): 1}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("micros", "expected"), [(7, {}), (8, {ago(5): 8})])
 def test_rounding_gets_no_remainder(connector, sandbox, micros, expected):
     def raise_total(request, rows):
@@ -110,6 +112,7 @@ def test_rounding_gets_no_remainder(connector, sandbox, micros, expected):
     assert (remainders(rows), len(rows) - len(expected)) == (expected, 7)
 
 
+@pytest.mark.full
 def test_detail_that_is_always_short_gives_the_total_and_one_warning_with_the_amount(connector, serve):
     sandbox = serve(Account("pub-1", rows_per_day=20), Account("pub-2", rows_per_day=20))
     sandbox.shorten_detail(0.02, "pub-1")
@@ -127,6 +130,7 @@ def test_detail_that_is_always_short_gives_the_total_and_one_warning_with_the_am
             assert float(amount) == pytest.approx(sum(remainders(first.rows(stream)).values()) / 1e6, abs=0.005)
 
 
+@pytest.mark.full
 def test_detail_that_is_short_in_the_first_sync_only_is_whole_after_the_next(connector, sandbox):
     table = Table(STREAM)
     sandbox.shorten_detail(0.009)
@@ -137,6 +141,7 @@ def test_detail_that_is_short_in_the_first_sync_only_is_whole_after_the_next(con
     assert_admobs_own_rows(table, sandbox)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("empty_sync", [0, 1])
 def test_a_tiny_account_loses_nothing_when_one_syncs_detail_is_empty(connector, sandbox, empty_sync):
     earn_under_a_dollar(sandbox)
@@ -149,6 +154,7 @@ def test_a_tiny_account_loses_nothing_when_one_syncs_detail_is_empty(connector, 
             assert_admobs_own_rows(table, sandbox)
 
 
+@pytest.mark.full
 def test_a_report_by_serving_restriction_adds_up_to_the_total(connector, serve):
     connector.now = datetime(2021, 3, 25, 12, tzinfo=UTC)
     sandbox = serve(Account(rows_per_day=40))
@@ -160,6 +166,7 @@ def test_a_report_by_serving_restriction_adds_up_to_the_total(connector, serve):
     assert 0 < rest[date(2021, 3, 13)] < totals[date(2021, 3, 13),]
 
 
+@pytest.mark.full
 def test_a_backfill_of_days_that_have_only_totals_gets_remainders_which_follow_those_totals(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(110)))
     sandbox.expire_history(ago(90), keep_totals=True)
@@ -170,6 +177,7 @@ def test_a_backfill_of_days_that_have_only_totals_gets_remainders_which_follow_t
         table.flag("resend")  # This opens the days. A stored remainder still doesn't count as AdMob's rows.
 
 
+@pytest.mark.full
 def test_a_kill_while_a_remainder_is_sent_doesnt_make_it_count_as_admobs_rows(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)), end_date=str(ago(100)))
     sandbox.expire_history(ago(90), keep_totals=True)
@@ -182,6 +190,7 @@ def test_a_kill_while_a_remainder_is_sent_doesnt_make_it_count_as_admobs_rows(co
     assert (table.sync(connector, config).code, table.revenue()) == (0, sandbox.totals(start=ago(100), end=ago(100)))
 
 
+@pytest.mark.full
 def test_a_worse_reading_never_replaces_a_better_one(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(initial_sync_days=5)
     sizes = []
@@ -193,6 +202,7 @@ def test_a_worse_reading_never_replaces_a_better_one(connector, sandbox):
     assert sizes == [0.2, 0.2, 0.2, 0.1, 0, 0]
 
 
+@pytest.mark.full
 def test_a_short_reading_replaces_a_stored_day_whose_total_has_changed(connector, sandbox, stored):
     sandbox.restate(ago(50), scale=1.5)
     sandbox.shorten_detail(0.1)
@@ -207,6 +217,7 @@ def test_a_young_days_rows_that_vanish_while_its_total_changes_give_way_to_a_rem
     assert [row["is_remainder"] for row in stored.rows if row["date"] == str(ago(2))] == [True]
 
 
+@pytest.mark.full
 def test_a_settled_days_rows_are_never_replaced_by_a_remainder_alone(connector, sandbox, stored):
     before = stored.rows
     sandbox.restate(ago(3))
@@ -217,6 +228,7 @@ def test_a_settled_days_rows_are_never_replaced_by_a_remainder_alone(connector, 
         assert f"{ago(3)}: AdMob has totals but no rows" in result.error
 
 
+@pytest.mark.full
 def test_the_user_can_give_up_the_rows_of_a_settled_day(connector, sandbox, stored):
     sandbox.restate(ago(9))
     sandbox.shorten_detail(1, days=[ago(9)])
@@ -235,6 +247,7 @@ def test_days_that_are_over_half_unattributed_are_named_and_fail_nothing_even_wi
     assert f"over half of the total in {STREAM} of {FIRST}, {ago(6)}, {ago(4)}: compare" in warning["cause"]
 
 
+@pytest.mark.full
 def test_a_report_without_earnings_gets_no_remainder(connector, sandbox):
     config = sandbox.config(custom_reports=[CUSTOM | {"metrics": ["IMPRESSIONS"]}], initial_sync_days=5)
     sandbox.shorten_detail(0.3)

@@ -56,6 +56,7 @@ def test_totals_are_exact_past_100_000_rows(connector, account, days, split_by):
     assert filtered_by(sandbox) == split_by
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("rows_per_day", "apps"), [(100, 7), (199, 7), (500, 7), (1500, 2), (900, 1)])
 def test_few_rows_are_downloaded_only_to_be_thrown_away(connector, capped, rows_per_day, apps):
     sandbox = capped(rows_per_day=rows_per_day, apps=apps)
@@ -65,6 +66,7 @@ def test_few_rows_are_downloaded_only_to_be_thrown_away(connector, capped, rows_
     assert len(result.rows()) > 0.85 * sum(request.rows for request in reports(sandbox))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("history_days", [0, 10, 25, 55, 89])
 def test_an_account_with_a_short_history_wastes_nothing(connector, capped, history_days):
     sandbox = capped(rows_per_day=100, history_days=history_days)
@@ -74,6 +76,7 @@ def test_an_account_with_a_short_history_wastes_nothing(connector, capped, histo
     assert result.summary["streams"][STREAM]["accounts"]["pub-1000000000000001"]["days"] == 91
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("history_days", [0, 25, 55, 88])
 def test_a_young_small_account_needs_at_most_ten_requests(connector, serve, history_days):
     sandbox = serve(Account(rows_per_day=30, history_days=history_days))
@@ -91,6 +94,7 @@ def test_a_window_that_runs_into_the_cap_is_never_emitted(connector, capped):
     assert [request.end > request.start for request in reports(sandbox) if request.rows == CAP] == [True]
 
 
+@pytest.mark.full
 def test_a_split_keeps_the_reports_own_filters(connector, capped):
     sandbox = capped(rows_per_day=1500)
     apps = [app.app_id for app in sandbox.apps()[:3]]
@@ -121,6 +125,7 @@ def test_a_dimension_with_an_empty_value_is_passed_over(connector, serve):
     assert filtered_by(sandbox) == {"FORMAT"}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("report_type", "metric"), [("network", "CLICKS"), ("campaign", "INSTALLS")])
 def test_a_day_with_no_exact_split_fails_and_names_the_dimension(connector, serve, report_type, metric):
     connector.row_cap = 3
@@ -158,6 +163,7 @@ def test_an_app_of_a_split_day_that_has_no_detail_goes_into_the_remainder(connec
     assert (result.code, revenue(result.rows(), by=["app_id"]), filtered_by(sandbox)) == (0, by_app, {"APP"})
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("fault", [Fault.HANG, Fault.RATE_LIMIT])
 def test_a_costly_window_is_tried_smaller(connector, sandbox, fault):
     sandbox.inject(
@@ -169,6 +175,7 @@ def test_a_costly_window_is_tried_smaller(connector, sandbox, fault):
     assert (result.code, revenue(result.rows())) == (0, sandbox.totals(start=ago(30)))
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("code", [429, 504])
 def test_a_window_that_ends_in_a_quota_or_deadline_error_is_tried_smaller(connector, sandbox, code):
     def is_long(request):
@@ -178,6 +185,7 @@ def test_a_window_that_ends_in_a_quota_or_deadline_error_is_tried_smaller(connec
     assert revenue(connector.read(sandbox.config(), "daily_totals").rows()) == sandbox.totals(start=ago(90))
 
 
+@pytest.mark.full
 def test_a_costly_day_is_tried_by_app(connector, sandbox):
     def whole_day_in_detail(request):
         spec = is_report(request) and request.body["reportSpec"]

@@ -48,6 +48,7 @@ def facts(sandbox):
     }
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("old_lines", [None, 30, 300], ids=["whole", "killed in pub-1", "killed in pub-2"])
 @pytest.mark.parametrize(("kill_after", "deletes"), [(None, True), (12, True), (500, False)])
 def test_no_total_changes_and_nothing_doubles(connector, sandbox, deletes, old_lines, kill_after):
@@ -61,6 +62,7 @@ def test_no_total_changes_and_nothing_doubles(connector, sandbox, deletes, old_l
     assert table.sync(connector, config).rows(STREAM) == []
 
 
+@pytest.mark.full
 def test_repeated_rows_and_rows_without_a_date_lose_their_old_ids_too(connector, sandbox):
     table = old_table("campaign_reports")
     dated = [row for row in table.rows if row["date"]]
@@ -70,6 +72,7 @@ def test_repeated_rows_and_rows_without_a_date_lose_their_old_ids_too(connector,
     assert table.revenue([], column="estimated_cost_micros") == revenue(dated, [], "estimated_cost_micros")
 
 
+@pytest.mark.full
 def test_days_that_admob_no_longer_has_keep_their_old_rows(connector, sandbox):
     table = old_table()
     sandbox.expire_history(ago(95), "pub-1", keep_totals=True)
@@ -78,6 +81,7 @@ def test_days_that_admob_no_longer_has_keep_their_old_rows(connector, sandbox):
     assert result.receipts(STREAM)["pub-1", ago(96)]["status"] == "expired"
 
 
+@pytest.mark.full
 def test_a_day_before_the_start_loses_its_old_ids_when_the_start_moves_back(connector, sandbox):
     table = old_table()
     for start in (ago(10), ago(100)):
@@ -85,6 +89,7 @@ def test_a_day_before_the_start_loses_its_old_ids_when_the_start_moves_back(conn
         assert table.revenue(BY) == facts(sandbox)
 
 
+@pytest.mark.full
 def test_a_young_day_that_came_short_loses_the_rest_of_its_old_ids_later(connector, sandbox):
     table, config = old_table(), sandbox.config(start_date=str(ago(1)), end_date=str(ago(1)))
     sandbox.inject(Fault.VALID_SHORT, times=None, when=covers(ago(1)))
@@ -101,6 +106,7 @@ def test_airbytes_refresh_that_keeps_records_is_an_upgrade(connector, sandbox):
     assert (result.code, table.revenue(BY)) == (0, facts(sandbox))
 
 
+@pytest.mark.full
 def test_a_remainder_never_stands_in_for_rows_that_are_stored_under_old_ids(connector, sandbox):
     table, config = old_table(), sandbox.config(**SETTINGS)
     sandbox.lag_detail(3, "pub-1")
@@ -111,6 +117,7 @@ def test_a_remainder_never_stands_in_for_rows_that_are_stored_under_old_ids(conn
     assert (table.sync(connector, config).code, table.revenue(BY)) == (0, facts(sandbox))
 
 
+@pytest.mark.full
 def test_a_new_currency_at_the_upgrade_is_refused_for_old_rows_that_admob_no_longer_has(connector, sandbox):
     table = old_table()
     sandbox.expire_history(ago(95), "pub-1")
@@ -120,6 +127,7 @@ def test_a_new_currency_at_the_upgrade_is_refused_for_old_rows_that_admob_no_lon
     assert currencies == {("pub-1", "USD"), ("pub-2", "EUR")}
 
 
+@pytest.mark.full
 def test_a_day_that_was_empty_at_the_upgrade_blocks_no_currency_once_it_is_old(connector, sandbox):
     table, config = old_table(), sandbox.config(**SETTINGS)
     sandbox.restate(ago(88), "pub-1", remove=1)
@@ -131,6 +139,7 @@ def test_a_day_that_was_empty_at_the_upgrade_blocks_no_currency_once_it_is_old(c
     assert {row["currency_code"] for row in table.rows} == {"EUR"}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("mode", ["append", "deduped"])
 def test_the_old_view_of_current_rows_still_gives_the_right_totals(connector, sandbox, tmp_path, mode):
     table, config = old_table(), sandbox.config(**SETTINGS)

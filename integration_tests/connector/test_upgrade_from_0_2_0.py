@@ -24,6 +24,7 @@ def old_table(lines=None):
     return table
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("is_still_short", [True, False])
 @pytest.mark.parametrize("schema", ["refreshed", "not refreshed", "refreshed later"])
 def test_only_the_days_that_were_stored_short_are_sent_again(connector, serve, schema, is_still_short):

@@ -41,6 +41,7 @@ def test_only_the_days_that_were_stored_wrong_are_sent_again(connector, sandbox)
     assert result.stream_state(STREAM)["version"] == 4
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("currency", ["EUR", "USD"])
 def test_a_conversion_that_was_killed_is_finished_or_undone(connector, sandbox, currency):
     table = old_table(old.KILLED_CONVERSION)

@@ -23,6 +23,7 @@ def test_without_a_start_date_a_wiped_report_fails_before_it_sends_anything(conn
     assert connector.read(sandbox.config(), STREAM, state=result.state).code == 1  # No state lets the next try pass.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("entry", [REFRESH_THAT_REMOVES, CLEAR_OR_REFRESH_THAT_KEEPS])
 def test_with_a_start_date_all_history_comes_back_and_nothing_warns(connector, sandbox, entry):
     table, connector.catalog_entry = Table(STREAM), entry
@@ -33,6 +34,7 @@ def test_with_a_start_date_all_history_comes_back_and_nothing_warns(connector, s
     assert table.sync(connector, sandbox.config()).code == 0  # The state has the first day again.
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("entry", "sync_mode"),
     [(FIRST_SYNC, "incremental"), (PYAIRBYTE, "incremental"), (REFRESH_THAT_REMOVES, "full_refresh")],
@@ -44,6 +46,7 @@ def test_other_syncs_without_state_need_no_start_date(connector, sandbox, entry,
     assert f"has no state, and start_date isn't set, so it is read from {ago(90)}" in result.text
 
 
+@pytest.mark.full
 def test_after_a_clear_lagging_detail_gets_its_remainders(connector, sandbox):
     table, connector.catalog_entry = Table(STREAM), CLEAR_OR_REFRESH_THAT_KEEPS
     sandbox.lag_detail(3)
@@ -51,6 +54,7 @@ def test_after_a_clear_lagging_detail_gets_its_remainders(connector, sandbox):
     assert table.revenue() == sandbox.totals(start=ago(9))
 
 
+@pytest.mark.full
 def test_a_refresh_that_keeps_records_doubles_no_day_that_has_expired(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)))
     table.sync(connector, config)
@@ -80,6 +84,7 @@ def test_a_refresh_that_keeps_records_leaves_no_remainder_whose_rows_have_come(c
     assert table.sync(connector, config).rows(STREAM) == []
 
 
+@pytest.mark.full
 def test_a_day_may_lose_a_tenth_of_its_rows_just_at_a_wipe(connector, serve):
     sandbox, table = serve(Account(rows_per_day=200)), Table("mediation_reports")
     config = sandbox.config(start_date=str(ago(5)), end_date=str(ago(5)))
@@ -90,6 +95,7 @@ def test_a_day_may_lose_a_tenth_of_its_rows_just_at_a_wipe(connector, serve):
     assert len(table.rows) < before - 1
 
 
+@pytest.mark.full
 def test_a_kill_after_a_wipe_doesnt_make_empty_days_look_withdrawn(connector, serve):
     sandbox, table = serve(Account(rows_per_day=3, history_days=2)), Table(STREAM)
     config, connector.catalog_entry = sandbox.config(start_date=str(ago(20))), CLEAR_OR_REFRESH_THAT_KEEPS
