@@ -94,10 +94,15 @@ def test_a_settled_day_that_has_no_rows_to_convert_it_with_fails_the_sync(connec
 
 
 @pytest.mark.full
-def test_setting_the_currency_back_needs_no_rows_for_a_day_that_was_never_converted(connector, sandbox, config, table):
+def test_setting_the_currency_back_ends_the_refusal_of_a_day_that_was_never_converted(
+    connector, sandbox, config, table
+):
     sandbox.shorten_detail(1, days=[ago(3)])
     assert table.sync(connector, config | {"currency_code": "EUR"}).code == 1
-    assert (table.sync(connector, config).code, currencies(table), table.revenue(BY)) == (0, {"USD"}, facts(sandbox))
+    assert [failure["code"] for failure in table.sync(connector, config).summary["failures"]] == ["rows_missing"]
+    assert currencies(table) == {"USD"}
+    sandbox.shorten_detail(0)
+    assert (table.sync(connector, config).code, table.revenue(BY)) == (0, facts(sandbox))
 
 
 @pytest.mark.full
@@ -120,3 +125,13 @@ def test_a_warning_names_an_account_that_is_left_out_and_so_not_converted(connec
     assert f"stay in {before or 'USD'}, beside rows in {after or 'USD'}" in warning["cause"]
     config["currency_code"] = after or "USD"
     assert (table.sync(connector, config).warnings, currencies(table)) == ([], {after or "USD"})
+
+
+def test_expired_days_are_found_before_anything_is_sent_though_later_requests_are_under_way(connector, serve):
+    connector.row_cap = 30  # So the old days take many requests.
+    sandbox, table = serve(Account(rows_per_day=7, apps=7), row_cap=30), Table(STREAM)
+    config = sandbox.config(start_date=str(ago(75)), end_date=str(ago(62)))
+    table.sync(connector, config)
+    sandbox.expire_history(ago(74), keep_totals=True)
+    result = table.sync(connector, config | {"currency_code": "EUR"})
+    assert (result.code, result.rows(), f"{ago(75)}: The currency has changed" in result.error) == (1, [], True)

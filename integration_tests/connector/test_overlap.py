@@ -118,3 +118,11 @@ def test_a_large_reply_that_isnt_compressed_waits_in_a_file(connector, large, mo
     sandbox = large()
     sandbox.behaviour.compresses = False
     assert revenue(connector.read(sandbox.config(initial_sync_days=9), STREAM).rows()) == sandbox.totals(start=ago(9))
+
+
+def test_a_temporary_folder_that_cant_be_written_is_named(connector, large, monkeypatch, tmp_path):
+    monkeypatch.setattr("source_admob.client.transport.MOST_WAITING_BYTES", 2000)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    sandbox = large()
+    sandbox.behaviour.compresses = False
+    assert "Set TMPDIR" in connector.read(sandbox.config(initial_sync_days=0), STREAM).error

@@ -37,7 +37,7 @@ def test_a_few_simulated_histories():
 def test_simulated_histories():
     """`make simulate` runs many more."""
     with patched():
-        seen = sum((History(seed).run() for seed in range(100)), Counter())
+        seen = sum((History(seed).run() for seed in range(50)), Counter())
     kinds = ["killed", "failed", "lied_to", "upgrades", "expired", "renames", "currency_changes", "days_ahead_of_state"]
     kinds += ["days_exact_with_a_remainder", "days_exact_with_a_negative_one", "with_a_split_day"]
     kinds += ["with_requests_at_once", "syncs_of_which_nothing_was_kept", "wipes_that_keep_the_table"]

@@ -153,6 +153,18 @@ def test_a_filter_that_admob_misreads_fails_the_sync(connector, capped, fault, m
     assert "parts disagree" in result.error
 
 
+def test_a_filter_that_admob_ignores_in_every_report_ends_the_splitting(connector, capped):
+    sandbox, ignored = capped(rows_per_day=500), {}
+
+    def ignore_filters(request, rows):
+        return ignored.setdefault(str(request.body["reportSpec"]["dimensions"]), rows)
+
+    sandbox.edit_rows(ignore_filters)
+    result = connector.read(sandbox.config(initial_sync_days=0), STREAM)
+    assert (result.code, result.rows(), "parts disagree" in result.error) == (1, [], True)
+    assert len(reports(sandbox)) < 30
+
+
 def test_an_app_of_a_split_day_that_has_no_detail_goes_into_the_remainder(connector, capped):
     sandbox = capped(rows_per_day=500)
     app_id = sandbox.apps()[1].app_id

@@ -102,7 +102,7 @@ class Transport(LimiterSession):
             with super().send(request, **options) as response:
                 self._slow_down_after(response.status_code)
                 for chunk in _within_limit(self._chunks(response, timeout * TIMEOUTS_FOR_A_REPLY)):
-                    file.write(chunk)
+                    _write(file, chunk)
             outcome = f"HTTP {response.status_code}, {file.tell()} bytes"
             return response, time.monotonic() - started
         except (requests.ReadTimeout, ReadTimeoutError):
@@ -172,6 +172,16 @@ def _certificate_advice(error: Exception) -> str | None:
     if re.search("TLS CA certificate bundle|NO_CERTIFICATE_OR_CRL_FOUND", str(error)):
         return "REQUESTS_CA_BUNDLE must be the path of a PEM file with a certificate. In Docker, mount that file too."
     return None
+
+
+def _write(file: IO[bytes], chunk: bytes) -> None:
+    try:
+        file.write(chunk)
+    except OSError as error:
+        cause = (
+            f"A large reply can't wait in a temporary file ({error}). Set TMPDIR to a writable folder that has room."
+        )
+        raise ConfigError(cause) from None
 
 
 def _read(file: IO[bytes], is_packed: bool) -> bytearray:

@@ -8,7 +8,7 @@ from source_admob.errors import ConfigError
 from source_admob.reports import version1
 from source_admob.reports.advice import START_AFRESH
 from source_admob.reports.ledger import AccountLedger, Day, Ledger
-from source_admob.summary import AccountSummary
+from source_admob.summary import Summary
 
 MIXED = "several currencies"  # A day's `other_currency` while it is being converted.
 
@@ -34,7 +34,7 @@ def change_to(currency_code: str, account: AccountLedger, ledger: Ledger) -> Non
 
 
 def warn_of_accounts_left_out(
-    currency_code: str, chosen: Collection[str], ledger: Ledger, summary: AccountSummary
+    currency_code: str, chosen: Collection[str], ledger: Ledger, stream: str, summary: Summary
 ) -> None:
     """No sync converts the rows of an account that publisher_ids leaves out."""
     for publisher_id, account in list(ledger.accounts.items()):
@@ -46,7 +46,7 @@ def warn_of_accounts_left_out(
                 f"publisher_ids leaves this account out, so its stored rows stay in {' and '.join(others)}, beside "
                 f"rows in {currency_code}. To convert them, add it back for one sync, with currency_code set."
             )
-            summary.summary.warn(Code.CURRENCY_CHANGED, cause, summary.stream, publisher_id)
+            summary.warn(Code.CURRENCY_CHANGED, cause, stream, publisher_id)
 
 
 def refusal(unconverted: Iterable[Day], currency_code: str) -> ConfigError:

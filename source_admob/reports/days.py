@@ -34,7 +34,8 @@ class AccountReader:
         self._period = choose_period(self._account, job.slices, job.today, job.config, summary)
         has_new_currency = self._account.currency_code not in (None, job.currency_code)
         if has_new_currency or (job.config["currency_code"] and not job.report.is_campaign):
-            currency.warn_of_accounts_left_out(job.currency_code, job.config["publisher_ids"], ledger, summary)
+            chosen = job.config["publisher_ids"]
+            currency.warn_of_accounts_left_out(job.currency_code, chosen, ledger, job.stream, summary.summary)
         currency.change_to(job.currency_code, self._account, ledger)
         # Each day as it was before this sync.
         self._stored = {day: version1.unknown_day(ledger, day) for day in self._period.days} | self._account.days
@@ -88,12 +89,14 @@ class AccountReader:
         lost = [day for day in to_convert if day not in period]
         old = {day for day in to_convert if day in period and period.is_old(day)}
         places = Places(job.report, job.account_columns, job.synced_at, transform=None)
-        trial = DetailReader(job, self._stored, self._account.last_sync, self._judge, places)
-        with closing(trial.read(old - self._failures_of_totals().keys())) as windows:
+        detail = DetailReader(job, self._stored, self._account.last_sync, self._judge, places)
+        doubted: set[date] = set()  # These are read again, perhaps only after later days.
+        with closing(detail.read(old - self._failures_of_totals().keys())) as windows:
             for window in windows:
+                doubted = (doubted - window.readings.keys()) | set(window.doubted)
                 empty = [day for day, reading in window.readings.items() if not reading.rows]
                 lost += [day for day in empty if self._judge.has_expired(day, self._stored[day])]
-                if len(empty) < len(window.readings) and not window.doubted:
+                if len(empty) < len(window.readings) and not doubted:
                     break
         return lost
 

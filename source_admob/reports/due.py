@@ -42,4 +42,4 @@ def _weeks_old(day: date, on: date) -> int:
 
 def _powers_of_two_old(day: date, on: date) -> int:
     """How many of the ages 1, 2, 4, 8 and so on the day has reached."""
-    return (on - day).days.bit_length()
+    return max(0, (on - day).days).bit_length()

@@ -21,18 +21,18 @@ class Turn:
     """Holds a request's thread back, once its reply has arrived, until the reader gets to it."""
 
     def __init__(self) -> None:
-        self.has_arrived = threading.Event()
-        self.has_come = threading.Event()
+        self.reply_arrived = threading.Event()
+        self.may_be_read = threading.Event()
         self._is_dropped = False
 
     def wait(self) -> None:
-        self.has_arrived.set()
-        self.has_come.wait()
+        self.reply_arrived.set()
+        self.may_be_read.wait()
         self.raise_if_dropped()
 
     def drop(self) -> None:
         self._is_dropped = True
-        self.has_come.set()
+        self.may_be_read.set()
 
     def raise_if_dropped(self) -> None:
         if self._is_dropped:
@@ -67,9 +67,9 @@ class EarlyRequests:
         """The answer, whether or not the query was sent early."""
         self.send(query)
         turn, outcome = self._sent.pop(query)
-        turn.has_arrived.wait()
+        turn.reply_arrived.wait()
         self._memory.take()
-        turn.has_come.set()
+        turn.may_be_read.set()
         return outcome.result()
 
     def drop(self, queries: Iterable[Query | None]) -> None:
@@ -86,4 +86,4 @@ class EarlyRequests:
         except Exception as error:  # noqa: BLE001  # The reader gets it.
             outcome.set_exception(error)
         finally:
-            turn.has_arrived.set()
+            turn.reply_arrived.set()

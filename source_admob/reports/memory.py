@@ -25,7 +25,7 @@ class MemoryBudget:
 
 
 class MemoryShare:
-    """What one reader needs of the budget for the days that it is reading. It needs none while it only waits."""
+    """What one reader needs of the budget for the days that it is reading. It needs none until a reply arrives."""
 
     def __init__(self, budget: MemoryBudget) -> None:
         self._budget = budget

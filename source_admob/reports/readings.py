@@ -51,16 +51,16 @@ class DetailReader:
         try:
             while queue.next_run():
                 self._plan_ahead(queue, plans)
-                days, expected_rows, _ = plans.popleft()
-                with self._memory.expect(min(1, expected_rows / self._sizer.aim)):
+                plan = plans.popleft()
+                with self._memory.expect(min(1, plan.rows / self._sizer.aim)):
                     try:
-                        window = self._read_window(days, expected_rows)
+                        window = self._read_window(plan.days, plan.rows)
                     except (TooLargeError, AdmobError) as error:
-                        self._note_failure(queue, days, error)
+                        self._note_failure(queue, plan.days, error)
                         plans.clear()  # The queue now chooses other windows.
                         self._requests.drop_all()
                         continue
-                    queue.succeeded(days)
+                    queue.succeeded(plan.days)
                     yield window
                     window.readings.clear()  # Its caller may still hold the window, but no longer needs its rows.
                 queue.put_back(self._with_new_totals(window.doubted))
@@ -118,7 +118,7 @@ class DetailReader:
             raise
         if self._splitter.splits == splits_before:
             return True
-        # An app that appeared meanwhile is in neither the parts nor the old total.
+        # The total is asked for again, since an app that appeared meanwhile is in neither the parts nor the old one.
         total_before = totals.of(day)
         totals.ask([day])
         if day in totals.failures:

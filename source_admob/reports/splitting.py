@@ -19,6 +19,13 @@ MAX_FILTER_VALUES = 500
 class PartsDisagreeError(AdmobError):
     """A filter that AdMob ignored would double rows, and one that it didn't understand would lose them."""
 
+    def __init__(self, dimension: Dimension) -> None:
+        cause = (
+            f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
+            f"list of values. If the next sync fails too, use a custom report without {dimension.name}."
+        )
+        super().__init__(cause, TRANSIENT, Code.CANT_SPLIT)
+
 
 class _Part(NamedTuple):
     values: list[str]
@@ -76,6 +83,8 @@ class DaySplitter:
                 continue
             fetched = self._fetch(replace(query, report=query.report.by([dimension.name])))
             values = {record[dimension.column] for record in fetched.records}
+            if dimension.name in filters and not values <= set(filters[dimension.name]):
+                raise PartsDisagreeError(dimension)  # The filter was ignored, so splitting further would never end.
             # Filters can only include, so no filter would reach the rows that have no value.
             if not self._is_cut(fetched) and None not in values and len(values) > 1:
                 return dimension, sorted(values)
@@ -147,9 +156,4 @@ def _check_values(part: _Part, found: set[str], dimension: Dimension) -> None:
     has_ignored_filter = bool(found - set(part.values))
     has_lost_rows = len(found) < len(part.values) and not part.query.report.has_earnings
     if has_ignored_filter or has_lost_rows:
-        raise PartsDisagreeError(
-            f"This day has to be read in parts by {dimension.name}, and the parts disagree with AdMob's own "
-            f"list of values. If the next sync fails too, use a custom report without {dimension.name}.",
-            TRANSIENT,
-            Code.CANT_SPLIT,
-        )
+        raise PartsDisagreeError(dimension)

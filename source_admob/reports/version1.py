@@ -1,10 +1,10 @@
-"""Takes over a table that release 0.1.0 may have written.
+"""Takes over a table whose rows the state doesn't know: one that release 0.1.0 wrote, or one that outlived a wipe.
 
-Its ids were hashes of each row's dimensions, and its state, version 1, didn't say which days were stored. So each day
-up to the upgrade is marked `has_old_ids`. Until such a day is sent whole, each row brings a tombstone for its old id.
+The ids of 0.1.0 were hashes of each row's dimensions, and its state, version 1, didn't say which days were stored. So
+each day up to the upgrade is marked `has_old_ids`. Until it is sent whole, each row brings a tombstone for its old id.
 
 A state that Airbyte wiped says no more than that, and Airbyte doesn't tell a source whether it kept the table. So its
-days get those tombstones too, and some for a few places past their last. None of them changes an empty table's sums.
+days get the same mark and tombstones, and a few more for places past their last. They add nothing to an empty table.
 """
 
 from collections import Counter
