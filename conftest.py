@@ -21,6 +21,7 @@ os.environ.update(
     DBT_SEND_ANONYMOUS_USAGE_STATS="false",
     MELTANO_SEND_ANONYMOUS_USAGE_STATS="false",
     NO_PROXY="127.0.0.1,localhost",
+    OPENBLAS_NUM_THREADS="1",  # Its idle threads spin, which doubles the cost of `admob explain` on a busy machine.
 )
 
 with importing_the_cdk():

@@ -92,7 +92,9 @@ def write_raw_tables(
 
 
 def _report(stream: str, share: str) -> str:
-    sums = ", ".join(f"cast(sum({measure} * ({share})) as bigint) as {measure}" for measure in MEASURES)
+    sums = ", ".join(
+        f"cast(sum({measure} * ({share if measure in TOTALLED else 1})) as bigint) as {measure}" for measure in MEASURES
+    )
     lacking = ", ".join(f"cast(sum({measure}) as bigint) as {measure}" for measure in TOTALLED)
     totalled, negated = ", ".join(TOTALLED), ", ".join(f"-{measure}" for measure in TOTALLED)
     return f"""

@@ -18,9 +18,11 @@ from typing import Any
 
 from admob_pipeline.answers.alerts import alerts_on
 from admob_pipeline.answers.explain import Explainer
+from admob_pipeline.marts import open_marts
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Sandbox
-from benchmarks.explain_marts import COLUMNS, build_norms, write_marts
+from admob_sandbox.raw_tables import COLUMNS, from_sandbox
+from benchmarks.built_marts import build_marts
 from benchmarks.harness import print_header, print_row
 
 NOW = datetime(2026, 6, 15, 20, tzinfo=UTC)
@@ -46,6 +48,10 @@ class Planted:
 class Studio:
     sandbox: Sandbox
     days: dict[date, list[Planted]]
+
+    @property
+    def publisher_id(self) -> str:
+        return self.sandbox.accounts[0].publisher_id
 
     def rows(self, day: date) -> Rows:
         return self.sandbox.totals(by=NAMES, start=day, end=day)
@@ -77,7 +83,9 @@ def draw_slice(random: Random, rows: Rows, depth: int) -> tuple[Where, float] | 
 def make_studio(seed: int) -> Studio:
     random = Random(seed)
     rows_per_day, apps = random.choice((500, 1500, 3000)), random.randint(5, 20)
-    account = Account(rows_per_day=rows_per_day, history_days=DAYS + 29, apps=apps, has_incident=False, is_noisy=True)
+    account = Account(
+        f"pub-{seed}", rows_per_day=rows_per_day, history_days=DAYS + 29, apps=apps, has_incident=False, is_noisy=True
+    )
     days = [NOW.date() - timedelta(days) for days in range(2, DAYS + 2)]
     studio = Studio(Sandbox([account], seed, clock=lambda: NOW), {day: [] for day in days})
     for day in random.sample(days, DAYS // 2):
@@ -106,13 +114,16 @@ def largest_mover(studio: Studio, day: date) -> Where:
 
 def judge(studio: Studio, path: Path) -> Iterator[tuple[str, bool]]:
     """What was tried on each day, and whether it came out so. A slice is named if the same rows are, and no others."""
-    with Warehouse.parse(path).connect(read_only=True) as session:
-        explainer = Explainer(session)
+    with open_marts(Warehouse.parse(path)) as session:
+        explainer = Explainer(session, [studio.publisher_id])
         for day, planted in studio.days.items():
             causes = [cause for cause in explainer.day(day).causes if cause.stands_out]
             if not planted:
-                keys = [alert.key for alert in alerts_on(explainer, day, explainer.accounts)]
-                yield "Ordinary days: `revenue_drop` fires", f"revenue_drop/{explainer.accounts[0]}/{day}" in keys
+                alerts = alerts_on(explainer, day, explainer.accounts)
+                yield (
+                    "Ordinary days: `revenue_drop` fires",
+                    any(x.code == "revenue_drop" and x.day == day for x in alerts),
+                )
                 yield "Ordinary days: `admob explain` names a cause", bool(causes)
                 continue
             rows = studio.rows(day)
@@ -140,11 +151,11 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     options = parser.parse_args()
     results = defaultdict(list)
-    for seed in range(options.first_seed, options.first_seed + options.seeds):
-        with TemporaryDirectory() as folder:
-            studio, path = make_studio(seed), Path(folder, "marts.duckdb")
-            write_marts(studio.sandbox, path, NOW)
-            build_norms(path)
+    studios = [make_studio(seed) for seed in range(options.first_seed, options.first_seed + options.seeds)]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "marts.duckdb")
+        build_marts(path, [from_sandbox(studio.sandbox, studio.publisher_id, NOW) for studio in studios])
+        for studio in studios:
             for what, outcome in judge(studio, path):
                 results[what].append(outcome)
     print_header("What", "Days", "Of", "Share")

@@ -22,7 +22,7 @@ from admob_pipeline.answers.alerts import Alert, alerts_in
 from admob_pipeline.answers.declines import Decline, find_declines
 from admob_pipeline.answers.digest.forecast import HISTORY_DAYS as FORECAST_DAYS
 from admob_pipeline.answers.digest.forecast import forecast
-from admob_pipeline.answers.explain import Explainer
+from admob_pipeline.answers.explain import Explainer, Explanation
 from admob_pipeline.answers.studio import HISTORY_DAYS, Studio, read_studio
 from admob_pipeline.common.periods import Period, month_of
 from admob_pipeline.marts import Names, open_marts
@@ -92,11 +92,18 @@ def cases(seed: int, parts: list[str]) -> Iterator[Case]:
             yield Case(kind, name, planted, [f"{name}-{account}" for account in range(count)])
 
 
+class WithoutCauses(Explainer):
+    """An alert's first cause isn't judged here, and finding it would take most of the time."""
+
+    def day(self, day: date, publisher_id: str | None = None, app_id: str | None = None) -> Explanation:
+        return Explanation(day)
+
+
 class Replay:
     """A case's days, counted from the one on which it was planted."""
 
     def __init__(self, session: Session, names: Names, case: Case) -> None:
-        self.case, self.explainer = case, Explainer(session, case.accounts)
+        self.case, self.explainer = case, WithoutCauses(session, case.accounts)
         self.explainer.names = names
         self.history = read_studio(session, Period(self.day(-DAYS), self.day(DAYS)), case.accounts)
 

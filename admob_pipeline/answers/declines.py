@@ -6,8 +6,6 @@ from datetime import date, timedelta
 from functools import cached_property
 from statistics import fmean, median
 
-import numpy as np
-
 from admob_pipeline.answers.falls import Falls, Revenue
 from admob_pipeline.answers.studio import LEAST_SHARE, MOST_UNATTRIBUTED, Levels, Shared, Studio
 from admob_pipeline.answers.trends import BASELINE_DAYS, RECENT_DAYS, Slide, Trend
@@ -17,9 +15,8 @@ from admob_pipeline.marts.norms import Norm
 
 LEAST_DAYS = 35
 STOPPED_AFTER = timedelta(7)  # What has earned nothing for this long isn't sliding.
-LEAST_RECENT_LOSS = 0.05  # With less, it has stopped sliding.
 LEAST_DEVIATIONS = 1.5  # A loss must be this many times a day's noise.
-STEEP = 0.2  # A studio that loses this share in a week has dropped, not slid.
+STEEP = 0.18  # A studio that loses this share in a week has dropped, not slid.
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Threshold:
 # The keys are properties of `Earnings`. The price is the steadiest figure, so it is tried first, and dates a slide
 # best. Traffic comes and goes with the seasons, an app's more than a whole account's, so it must fall further.
 ACCOUNT_THRESHOLDS = {"ecpm": Threshold(0.12, 0.22), "traffic": Threshold(0.13, 0.33), "revenue": Threshold(0.21, 0.35)}
-APP_THRESHOLDS = {"ecpm": Threshold(0.11, 0.22), "traffic": Threshold(0.19, 0.33), "revenue": Threshold(0.26, 0.35)}
+APP_THRESHOLDS = {"ecpm": Threshold(0.11, 0.22), "traffic": Threshold(0.2, 0.33), "revenue": Threshold(0.26, 0.35)}
 
 
 @dataclass(frozen=True)
@@ -137,11 +134,11 @@ class _Search:
         if slide is None or earnings.ecpm.was_sudden(slide) or earnings.revenue.was_sudden(slide):
             return None
         last = earnings.rows[-1]
-        if app_id is None and self._studio_dropped(last.date_day, max(slide.days, RECENT_DAYS + BASELINE_DAYS)):
-            return None
-
         of_revenue, of_ecpm = 1 - earnings.revenue.level_since(slide.days), 1 - earnings.ecpm.level_since(slide.days)
         share = max(of_revenue, of_ecpm)
+        # A steep fall of the whole studio is `revenue_drop`'s news, and can pass for a slide in the weeks after it.
+        if self._steepest_fall(last.date_day, max(slide.days, RECENT_DAYS + BASELINE_DAYS)) >= max(STEEP, share / 2):
+            return None
         cost = round(earnings.revenue.amount_now(slide.days) * share / (1 - share))
         began = last.date_day - timedelta(slide.days)
         if app_id and _newly_unattributed(earnings.rows, began) >= cost / 2:
@@ -158,11 +155,16 @@ class _Search:
         is_shared = app_id is None and 1 - self._shared("revenue", slide.days).studio > of_revenue / 2
         return Decline(publisher_id, app_id, last.currency_code, began, share, cost, measure, is_shared, text)
 
-    def _studio_dropped(self, last_day: date, days: int) -> bool:
-        """Whether these last days hold a steep shared fall. That is `revenue_drop`'s news."""
-        levels = [self._falls.on(last_day - timedelta(ago)).shared.studio for ago in reversed(range(days + 10))]
-        smoothed = np.array([median(levels[first : first + 3]) for first in range(len(levels) - 2)])
-        return bool((smoothed[:-7] - smoothed[7:]).max() >= STEEP)
+    def _steepest_fall(self, last_day: date, days: int) -> float:
+        """The most that the studio's level lost within one week of these last days."""
+        levels = [self._falls.on(last_day - timedelta(ago)).shared.studio for ago in range(days + 21)]
+
+        def fall_until(ago: int) -> float:
+            # The end of a holiday is no fall, so the two weeks before must have been as high too.
+            before = min(median(levels[ago + 7 : ago + 10]), median(levels[ago + 7 : ago + 21]))
+            return before - median(levels[ago : ago + 3])
+
+        return max(map(fall_until, range(days)))
 
 
 def _earnings_of_apps(studio: Studio, publisher_id: str) -> Iterator[tuple[str, Earnings]]:
@@ -182,13 +184,16 @@ def _first_slide(
     """`beside` gives the level that the rest of the studio has in a figure, as `_Search._shared` does."""
     for figure, threshold in thresholds.items():
         trend: Trend = getattr(earnings, figure)
-        recent_loss = 1 - trend.recent_level
-        if recent_loss < LEAST_RECENT_LOSS:
+        if not trend.is_falling:
             continue
-        slide, least_loss = trend.best_slide(), LEAST_DEVIATIONS * trend.noise
+        recent_loss, least_loss = 1 - trend.recent_level, LEAST_DEVIATIONS * trend.noise
+        if recent_loss < threshold.in_three_weeks / 3:
+            continue
+        slide = trend.best_slide()
         loss = 1 - slide.level
         is_fast = (
-            recent_loss >= least_loss and 1 - trend.recent_level / beside(figure, None) >= threshold.in_three_weeks
+            recent_loss >= max(threshold.in_three_weeks / 2, least_loss)
+            and 1 - trend.recent_level / beside(figure, None) >= threshold.in_three_weeks
         )
         has_levelled_off = recent_loss / RECENT_DAYS < loss / slide.days / 2
         is_deep = loss >= max(threshold.in_all, least_loss) and not has_levelled_off

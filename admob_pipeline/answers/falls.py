@@ -12,6 +12,8 @@ from admob_pipeline.marts.norms import Norm
 
 DEFAULT_DROP_PERCENT = 30
 LEAST_LOSS = 0.03  # of its account's revenue, for an app's drop
+# A whole studio swings less than an app. At a threshold of 30%, a shared fall alerts at 20%, and lasts while it is 15%.
+SHARED_ALERTS, SHARED_LASTS = 2 / 3, 1 / 2
 STANDING_DAYS = 3  # How long an alert stands after the last day that raised it.
 LONGEST_BREAK = 7  # A fall that returns within this many days is still the same news.
 
@@ -56,8 +58,6 @@ class Verdict:
 
     shared: Shared
     fallen: dict[tuple[str, str | None], Norm]  # What fell by itself, by account and app. None is the account.
-    is_shared: bool  # Most of the studio has lost half as much as the threshold, or more.
-    raises_shared: bool  # And that has taken some account or app past the threshold.
 
 
 @dataclass(frozen=True)
@@ -117,13 +117,14 @@ class Falls:
         return Fall(publisher_id, app_id, days, [self.on(day).fallen[subject] for day in days])
 
     def _shared_fall(self) -> Fall | None:
-        days = days_down(
-            max(self._studio.last_days.values()),
-            lambda day: self.on(day).is_shared,
-            lambda day: self.on(day).shared.studio if self._studio.on(day) else None,
-            self._measure.threshold,
-        )
-        if not any(self.on(day).raises_shared for day in days):
+        def level(day: date) -> float | None:
+            return self.on(day).shared.studio if self._studio.on(day) else None
+
+        def is_down(day: date, part: float = SHARED_LASTS) -> bool:
+            return self.on(day).shared.studio <= 1 - part * self._measure.threshold
+
+        days = days_down(max(self._studio.last_days.values()), is_down, level, self._measure.threshold)
+        if not any(is_down(day, SHARED_ALERTS) for day in days):
             return None
         rows = [
             figures.account
@@ -144,17 +145,10 @@ class Falls:
                 if measure.has_fallen(figures, row, shared.beside(publisher_id, app_id))
             ]
             # An account that fell only because one of its apps did is no further news.
-            is_wide = not apps or shared.within(publisher_id) <= (1 - measure.threshold / 2) * beside
+            is_wide = not apps or shared.within(publisher_id) <= (1 - SHARED_LASTS * measure.threshold) * beside
             whole = [figures.account] if is_wide and measure.has_fallen(figures, figures.account, beside) else []
             fallen |= {(publisher_id, row.app_id): row for row in (*apps, *whole)}
-
-        is_shared = shared.studio <= 1 - measure.threshold / 2
-        raises_shared = is_shared and any(
-            (publisher_id, row.app_id) not in fallen and measure.has_fallen(figures, row, beside=1)
-            for publisher_id, figures in accounts.items()
-            for row in (figures.account, *figures.apps.values())
-        )
-        return Verdict(shared, fallen, is_shared, raises_shared)
+        return Verdict(shared, fallen)
 
     def _shared(self, day: date) -> Shared:
         accounts = self._studio.on(day)
@@ -175,7 +169,7 @@ class Falls:
             if (whole := self._measure.level(figures, figures.account)) is not None:
                 of_apps = (self._measure.level(figures, row) for row in figures.apps.values())
                 levels[publisher_id] = Levels(whole, [level for level in of_apps if level is not None])
-        return Shared.of(levels)
+        return Shared.of(levels).only_falls()
 
 
 def days_down(

@@ -36,7 +36,7 @@ class Levels:
 
 @dataclass(frozen=True)
 class Shared:
-    """The level that most of the studio shares, and that most of each account does. None is over 1."""
+    """The level that most of the studio shares, and that most of each account does."""
 
     studio: float
     accounts: dict[str, float]
@@ -44,9 +44,13 @@ class Shared:
     @classmethod
     def of(cls, accounts: Mapping[str, Levels]) -> "Shared":
         """It takes two to share a move, so an account's only app shares none with it."""
-        common = {account: min(1, levels.common) for account, levels in accounts.items()}
+        common = {account: levels.common for account, levels in accounts.items()}
         with_parts = {account: level for account, level in common.items() if len(accounts[account].parts) > 1}
         return cls(median_high(common.values()) if with_parts or len(common) > 1 else 1, with_parts)
+
+    def only_falls(self) -> "Shared":
+        """For a single day. An app that merely missed the others' holiday hasn't dropped."""
+        return Shared(min(1, self.studio), {account: min(1, level) for account, level in self.accounts.items()})
 
     def within(self, publisher_id: str) -> float:
         return self.accounts.get(publisher_id, 1)

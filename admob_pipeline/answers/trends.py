@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from admob_pipeline.answers.arrays import Floats
+from admob_pipeline.answers.arrays import Floats, Integers
 
 RECENT_DAYS = 21
 BASELINE_DAYS = 10  # The recent loss is measured from the level of this many days before the recent ones.
+LEAST_RECENT_LOSS = 0.03
 LEAST_DAYS_BEFORE = 14  # a change point
 LEAST_DAYS_SLIDING = 10
 LEAST_DAILY_FALL = 0.003  # Before the change point, a slower fall than this counts as level.
@@ -36,20 +38,28 @@ class Slide:
 
 
 class Trend:
-    """Needs a month of days, in order, with amounts above zero. There may be gaps."""
+    """Needs five weeks of days, in order, with amounts above zero. There may be gaps."""
 
     def __init__(self, days: Sequence[date], amounts: Sequence[float]) -> None:
-        ordinals = np.array([day.toordinal() for day in days])
-        values = _without_weekly_rhythm(np.log(amounts), ordinals % 7)
-        self.noise = max(LEAST_NOISE, float(np.median(np.abs(np.diff(values)))) / MEDIAN_STEP)  # of one day
-        self._days = (ordinals - ordinals[-1]).astype(np.float64)  # The last is zero.
-        self._values = _without_outliers(values, self.noise)
+        self._dates, self._amounts = days, amounts
+
+    @property
+    def is_falling(self) -> bool:
+        """A quick look, which spares most figures the fitting: the last week against two weeks a month ago."""
+        return median(self._amounts[-7:]) <= (1 - LEAST_RECENT_LOSS) * median(self._amounts[-35:-21])
+
+    @cached_property
+    def noise(self) -> float:
+        """The standard deviation of one day."""
+        return max(LEAST_NOISE, median(np.abs(np.diff(self._without_rhythm)).tolist()) / MEDIAN_STEP)
 
     @cached_property
     def recent_level(self) -> float:
         """What the recent days have left of the figure, by a line that is level until they begin."""
         days, values = self._days[-RECENT_DAYS - BASELINE_DAYS :], self._values[-RECENT_DAYS - BASELINE_DAYS :]
-        return float(np.exp(np.polyfit(np.maximum(0, days + RECENT_DAYS), values, 1)[0] * RECENT_DAYS))
+        since = np.maximum(0, days + RECENT_DAYS)
+        centred = since - since.mean()
+        return float(np.exp(centred @ values / (centred @ centred) * RECENT_DAYS))
 
     def level_since(self, days: int) -> float:
         """What this many days have left of the figure."""
@@ -80,6 +90,19 @@ class Trend:
         step = np.linalg.lstsq(terms, self._values)[0][-1]
         return bool(1 - np.exp(step) > (1 - slide.level) / 2)
 
+    @cached_property
+    def _days(self) -> Floats:
+        """Counted from the last, which is zero."""
+        return np.array([(day - self._dates[-1]).days for day in self._dates], dtype=np.float64)
+
+    @cached_property
+    def _without_rhythm(self) -> Floats:
+        return _without_weekly_rhythm(np.log(self._amounts), self._days.astype(int) % 7)
+
+    @cached_property
+    def _values(self) -> Floats:
+        return _without_outliers(self._without_rhythm, self.noise)
+
     def _line(self, days: int) -> Floats:
         """The values of the best line whose change point is this many days before the last."""
         terms = np.column_stack([np.ones_like(self._days), self._days, np.maximum(0, self._days + days)])
@@ -102,7 +125,7 @@ class Trend:
         return int(days_ago[best]), float(gains[best])
 
 
-def _without_weekly_rhythm(values: Floats, weekdays: Floats) -> Floats:
+def _without_weekly_rhythm(values: Floats, weekdays: Integers) -> Floats:
     # The mean of a week has no rhythm left. The first and last three days take that of the nearest full week.
     beside_week = values - _to_both_ends(sliding_window_view(values, 7).mean(axis=1), len(values))
     rhythm = np.array([_trimmed_mean(beside_week[weekdays == weekday].tolist()) for weekday in range(7)])

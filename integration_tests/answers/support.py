@@ -1,25 +1,37 @@
-"""A sandbox at a fixed moment, and marts written straight from it."""
+"""Ways to ask for an answer about the cases."""
 
+import json
 from datetime import UTC, datetime
 
-from admob_sandbox import Sandbox
-from benchmarks.explain_marts import build_norms, write_marts
-
-NOW = datetime(2026, 6, 15, 20, tzinfo=UTC)  # 13:00 on a Monday in Los Angeles
-ADMOB_NETWORK, UNITY = "5450213213286189855", "4970775877303683148"
-
-
-def stopped(*accounts):
-    return Sandbox(accounts, clock=lambda: NOW)
+from admob_pipeline.answers.alerts import REVENUE_CODES, alerts_on
+from admob_pipeline.answers.explain import Explainer
+from fixed_clock import at
+from integration_tests.answers.cases import day
+from integration_tests.pipeline.running import admob
 
 
-def marts(sandbox, folder, read_at=NOW, late="false"):
-    path = folder / f"marts{len(list(folder.glob('*.duckdb')))}.duckdb"
-    write_marts(sandbox, path, read_at, late)
-    return path
+class Commands:
+    """`admob` on one warehouse, always with these options."""
+
+    def __init__(self, path, *options):
+        self.path, self._options = path, options
+
+    def run(self, *arguments):
+        return admob(*arguments, *self._options, "--destination", self.path)
+
+    def json(self, *arguments):
+        outcome = self.run(*arguments, "--json")
+        assert outcome.stdout, outcome.stderr
+        return json.loads(outcome.stdout)
 
 
-def marts_with_norms(sandbox, folder, **options):
-    path = marts(sandbox, folder, **options)
-    build_norms(path)
-    return path
+def standing(session, accounts, index, code=None):
+    """When the day `index` is the last finished one."""
+    accounts = accounts.split()
+    found = alerts_on(Explainer(session, accounts), day(index), accounts)
+    return [alert for alert in found if code in (None, alert.code)]
+
+
+def status(commands, *options, now=datetime(2027, 1, 3, 13, tzinfo=UTC)):
+    with at(now):
+        return [alert for alert in commands.json("status", *options)["alerts"] if alert["code"] in REVENUE_CODES]

@@ -1,205 +1,246 @@
-"""The answers on marts that `admob sync` built, for three accounts in three currencies.
+"""The answers on marts that `admob sync` built from the sandbox, in each database.
 
-DuckDB holds each account in its own currency, and Postgres holds all of them in euros. Between two syncs, AdMob
-restates a day of a closed month, and one app collapses.
+The first account has faults planted in its mediation, and the second one's detail lags. Between two syncs, AdMob
+restates a day of a closed month, every eCPM falls, and one app collapses.
 """
 
+import csv
+import io
 import json
-import shutil
-from collections import Counter
-from datetime import timedelta
-from decimal import ROUND_HALF_UP, Decimal
+import shlex
+from datetime import date
 from types import SimpleNamespace
 
-import openpyxl
 import pytest
 
-from admob_pipeline.common.periods import parse_months
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account
+from admob_sandbox.inventory import ad_units
 from integration_tests.monitoring.support import webhook_server
-from integration_tests.pipeline.running import admob, run_connector_here, still_sandbox
+from integration_tests.pipeline.running import admob, ago, run_connector_here, still_sandbox, sync
+from integration_tests.services import transform
 
-SMALL = {"rows_per_day": 24, "history_days": 70, "apps": 3, "has_incident": False}
-ACCOUNTS = [
-    Account("pub-1000000000000001", app_names=["=SUM(A1)", "<r>&</r>"], **SMALL),
-    Account("pub-2000000000000002", "Europe/Berlin", "EUR", **SMALL),
-    Account("pub-3000000000000003", "Asia/Tokyo", "JPY", **SMALL),
-]
-FIRST = ACCOUNTS[0]
-APP = FIRST.app_list()[0].app_id
-STEPS = {"USD": Decimal("0.01"), "EUR": Decimal("0.01"), "JPY": Decimal(1)}
+pytestmark = pytest.mark.full
+
+HISTORY_DAYS = 45  # The tests' clock says 15 June, so May is whole and final.
+RESTATED = date(2027, 5, 10)
+PLAIN = {"history_days": HISTORY_DAYS, "has_incident": False}
+STUDIO = Account("pub-1000000000000001", rows_per_day=150, apps=3, app_names=["Kites <&>"] * 2, **PLAIN)
+LAGGING = Account("pub-2", currency_code="EUR", rows_per_day=20, apps=2, app_names=["Tugs", "Barges"], **PLAIN)
+ANDROID, IOS, _ = STUDIO.app_list()
+UNITS = ad_units(STUDIO)
+IDLE_UNIT = next(unit for unit in UNITS if unit.app == IOS and unit.report_format == "interstitial")
+REWARDED = next(unit.group for unit in UNITS if unit.app == ANDROID and unit.report_format == "rewarded")
+REPORTS = "daily_totals,mediation_reports"
+
+
+def plant(sandbox, days_ago, where, **change):
+    for days in days_ago:
+        sandbox.plant_incident(ago(sandbox, days), where, **change)
+
+
+def without_idle_unit(request, rows):
+    """The unit has no traffic, so leaving its rows out moves no total."""
+    return [row for row in rows if row["dimensionValues"].get("AD_UNIT", {}).get("value") != IDLE_UNIT.ad_unit_id]
+
+
+def plant_weak_lines(sandbox):
+    earnings = sandbox.totals(by=("AD_SOURCE_INSTANCE",))
+    third_parties = [line for line in REWARDED.lines if not line.source.is_bidding]
+    third_parties.sort(key=lambda line: -earnings.get((line.report_id,), 0))
+    dead, disabled, tiny, late = third_parties[:4]
+    always = range(HISTORY_DAYS + 1)
+    for line in (dead, disabled):
+        plant(sandbox, always, {"AD_SOURCE_INSTANCE": line.report_id}, price=0.001)
+    plant(sandbox, always, {"AD_SOURCE_INSTANCE": tiny.report_id}, volume=0)
+    plant(sandbox, range(3), {"AD_SOURCE_INSTANCE": late.report_id}, price=0)
+    plant(sandbox, always, {"AD_UNIT": IDLE_UNIT.ad_unit_id}, volume=0)
+    sandbox.edit_rows(without_idle_unit)
+    return dead, disabled
+
+
+def edit_lists(warehouse, dead, disabled):
+    """The sandbox has no experiment, no disabled line and no app in review."""
+    [group] = warehouse.query(
+        "select mediation_group_lines from admob_raw.mediation_groups where mediation_group_id = %s", REWARDED.group_id
+    )
+    settings = json.loads(group["mediation_group_lines"])
+    settings[dead.line_id] |= {"experiment_variant": "VARIANT_B", "cpm_micros": "42500000"}
+    settings[disabled.line_id]["state"] = "DISABLED"
+    warehouse.execute(
+        "update admob_raw.mediation_groups set mediation_group_lines = %s where mediation_group_id = %s",
+        json.dumps(settings),
+        REWARDED.group_id,
+    )
+    warehouse.execute("update admob_raw.apps set app_approval_state = 'ACTION_REQUIRED' where app_id = %s", IOS.app_id)
 
 
 @pytest.fixture(scope="module", params=["duckdb", "postgres"])
 def synced(request, tmp_path_factory):
-    folder, is_duckdb = tmp_path_factory.mktemp("synced"), request.param == "duckdb"
-    destination = folder / "admob.duckdb" if is_duckdb else request.getfixturevalue("new_postgres_database")()
-    currency = None if is_duckdb else "EUR"
-    with still_sandbox(*ACCOUNTS) as sandbox, webhook_server() as webhook, pytest.MonkeyPatch.context() as patch:
+    """`plain` is the waterfall without the list of mediation groups, which the warehouse then gets."""
+    if request.param == "duckdb":
+        destination = tmp_path_factory.mktemp("synced") / "admob.duckdb"
+    else:
+        destination = request.getfixturevalue("new_postgres_database")()
+
+    def run(*arguments):
+        return admob(*arguments, "--destination", destination)
+
+    def load(streams, *options):
+        config = sandbox.config(initial_sync_days=HISTORY_DAYS, lookback_days=HISTORY_DAYS)
+        outcome = sync(config, destination, "--streams", streams, "--webhook", webhook.url, *options)
+        assert outcome.returncode == 0, outcome
+
+    with still_sandbox(STUDIO, LAGGING) as sandbox, webhook_server() as webhook, pytest.MonkeyPatch.context() as patch:
         run_connector_here(patch)
-        month = f"{sandbox.today() - timedelta(34):%Y-%m}"
-        restated, dropped = parse_months(month).first + timedelta(9), sandbox.today() - timedelta(3)
-        (folder / "config.json").write_text(json.dumps(sandbox.config(initial_sync_days=70, currency_code=currency)))
+        dead, disabled = plant_weak_lines(sandbox)
+        sandbox.lag_detail(3, "pub-2")
+        load(f"apps,ad_units,mediation_groups,{REPORTS}", "--no-transform")
+        warehouse = Warehouse.parse(destination)
+        edit_lists(warehouse, dead, disabled)
+        warehouse.execute("alter table admob_raw.mediation_groups rename to set_aside")
+        assert transform(warehouse, "--resource-type", "model").failures == []
+        plain = json.loads(run("waterfall", "--account", STUDIO.publisher_id, "--json").stdout)
+        warehouse.execute("alter table admob_raw.set_aside rename to mediation_groups")
 
-        def run(*arguments):
-            return admob(*arguments, "--destination", destination)
-
-        def sync(*options):
-            # So small an app can lose a third of a day by chance.
-            options += ("--drop-percent", 55, "--streams", "apps,daily_totals,mediation_reports")
-            outcome = run("sync", "--config", folder / "config.json", "--webhook", webhook.url, *options)
-            assert outcome.returncode == 0, outcome
-
-        sync()
-        before = sandbox.totals(by=("DATE", "APP", "AD_SOURCE"), start=restated, end=restated)
-        sandbox.restate(restated, scale=1.25)
-        sandbox.plant_incident(dropped, {"APP": APP}, volume=0.25)
-        sync()
-        sync("--no-transform")
-    return SimpleNamespace(**locals())
-
-
-@pytest.fixture(scope="module")
-def book(synced):
-    outcome = synced.run("close", synced.month, "--output", synced.folder / "close.xlsx")
-    assert outcome.stdout.startswith(f"{synced.month} is final."), outcome
-    return openpyxl.load_workbook(synced.folder / "close.xlsx")
-
-
-def table(sheet):
-    """The rows under the header, and the totals under them."""
-    header, *rows = [[cell.value for cell in row] for row in sheet[sheet.auto_filter.ref]]
-    below = sheet.iter_rows(min_row=sheet[sheet.auto_filter.ref][-1][0].row + 2, values_only=True)
-    exact = lambda row: (Decimal(str(value)) if isinstance(value, float) else value for value in row)  # noqa: E731
-    return ([dict(zip(header, exact(row), strict=True)) for row in part] for part in (rows, below))
-
-
-def sums(rows, key, amount="Earnings"):
-    totals = Counter()
-    for row in rows:
-        totals[row[key]] += row[amount]
-    return dict(totals)
-
-
-def from_marts(synced, by, mart="monthly_close"):
-    month = parse_months(synced.month)
-    rows = Warehouse.parse(synced.destination).query(
-        f"select {by} as key, currency_code, sum(estimated_earnings) as amount from admob_marts.admob__{mart}"
-        f" where {'date_month' if mart == 'monthly_close' else 'date_day'} between %s and %s group by 1, 2",
-        month.first,
-        month.last,
-    )
-    return {(row["key"], row["currency_code"]): row["amount"] for row in rows}
-
-
-@pytest.mark.parametrize(
-    ("sheet", "column", "by", "mart"),
-    [
-        ("Accounts", "Account", "publisher_id", "monthly_close"),
-        ("Apps", "App ID", "app_id", "monthly_close"),
-        ("Ad networks", "Ad source ID", "ad_source_id", "ad_source_report"),
-    ],
-)
-def test_each_sheet_adds_up_to_the_rounded_total_of_the_marts(synced, book, sheet, column, by, mart):
-    rows, totals = table(book[sheet])
-    exact = from_marts(synced, "currency_code")
-    expected = {code: amount.quantize(STEPS[code], ROUND_HALF_UP) for (code, _), amount in exact.items()}
-    assert set(expected) == ({"EUR"} if synced.currency else set(STEPS))
-    assert sums(rows, "Currency") == sums([row for row in totals if row["Earnings"]], "Currency") == expected
-    parts = from_marts(synced, by, mart)
-    assert len(rows) == len(parts)
-    for row in rows:
-        assert row["Earnings"] % STEPS[row["Currency"]] == 0
-        assert abs(row["Earnings"] - parts[row[column], row["Currency"]]) < STEPS[row["Currency"]]
-
-
-def test_each_account_has_its_earnings_in_the_currency_that_it_is_paid_in(synced, book):
-    month, (accounts, _), (apps, _) = parse_months(synced.month), table(book["Accounts"]), table(book["Apps"])
-    assert sums(apps, "Account") == sums(accounts, "Account")
-    for account in ACCOUNTS:
-        [row] = [row for row in accounts if row["Account"] == account.publisher_id]
-        micros = sum(
-            synced.sandbox.totals(publisher_id=account.publisher_id, start=month.first, end=month.last).values()
+        sandbox.restate(RESTATED, scale=1.25)
+        for account in sandbox.accounts:
+            sandbox.plant_incident(ago(sandbox, 2), {}, account.publisher_id, price=0.65)
+        sandbox.plant_incident(ago(sandbox, 2), {"APP": ANDROID.app_id}, volume=0.25)
+        load(REPORTS)
+        load("daily_totals", "--no-transform")
+        yield SimpleNamespace(
+            sandbox=sandbox,
+            warehouse=warehouse,
+            posts=webhook.posts,
+            run=run,
+            waterfall=lambda *options: run("waterfall", "--account", STUDIO.publisher_id, *options),
+            plain=plain,
+            dead=dead,
+            disabled=disabled,
+            dropped=ago(sandbox, 2),
+            period={"start": ago(sandbox, 30), "end": ago(sandbox, 3)},
         )
-        paid = (Decimal(micros) / 10**6).quantize(STEPS[account.currency_code], ROUND_HALF_UP)
-        assert (row["Paying currency"], row["Earnings in paying currency"]) == (account.currency_code, paid)
-        assert row["Currency"] != account.currency_code or row["Earnings"] == paid
 
 
-def test_apps_have_their_platform_and_their_names_stay_text(book):
-    apps, _ = table(book["Apps"])
-    assert {row["App ID"]: (row["App"], row["Platform"]) for row in apps} == {
-        app.app_id: (app.name, app.report_platform) for account in ACCOUNTS for app in account.app_list()
-    }
-    assert not [cell for sheet in book for row in sheet.rows for cell in row if cell.data_type == "f"]
-
-
-def test_the_last_sheet_has_what_was_restated(synced, book):
-    rows, _ = table(book.worksheets[-1])
-    assert {(row["Day"].date(), row["Account"], row["Was final"]) for row in rows} == {
-        (synced.restated, FIRST.publisher_id, "Yes")
-    }
-    assert len(rows) == sum(map(bool, synced.before.values()))
-    assert all(row["New"] == row["Old"] + row["Change"] == pytest.approx(row["Old"] * Decimal("1.25")) for row in rows)
-    assert synced.currency or sum(row["Old"] for row in rows) * 10**6 == sum(synced.before.values())
-
-
-def test_a_month_that_is_not_final_says_why_in_the_workbook(synced):
-    path, today = synced.folder / "open.xlsx", synced.sandbox.today()
-    synced.run("close", f"{today:%Y-%m}", "--output", path, "--account", FIRST.publisher_id)
-    headline, reason = (cell.value for [cell] in openpyxl.load_workbook(path).active["A2:A3"])
-    assert headline == f"{today:%Y-%m} is not final."
-    assert reason.startswith(f"{FIRST.publisher_id}: it can be final from ")
-    assert "no revenue for 2020-01" in synced.run("close", "2020-01", "--output", path).stderr
-
-
-def test_a_drop_and_a_changed_month_alert_and_are_posted_once(synced):
+def test_an_apps_drop_a_shared_fall_and_a_changed_month_alert_and_are_posted_once(synced):
     status = synced.run("status", "--json")
-    alerts = {alert["code"]: alert["message"] for alert in json.loads(status.stdout)["alerts"]}
-    assert (status.returncode, set(alerts)) == (1, {"revenue_drop", "closed_month_changed"})
-    assert "First cause: =SUM(A1): -" in alerts["revenue_drop"]
-    assert (
-        f"{synced.month} was final for {FIRST.publisher_id}, and AdMob has restated {synced.restated}: +"
-        in alerts["closed_month_changed"]
+    own, shared, changed = alerts = json.loads(status.stdout)["alerts"]
+    assert (status.returncode, own["app_id"]) == (1, ANDROID.app_id)
+    assert shared["key"] == f"revenue_drop/{synced.dropped}"
+    assert changed["message"].startswith(
+        f"2027-05 was final for {STUDIO.publisher_id}, and AdMob has restated {RESTATED}: +"
     )
-    [post] = synced.webhook.posts
-    assert {alert["code"]: alert["message"] for alert in post["alerts"]} == alerts
-    relaxed = json.loads(synced.run("status", "--json", "--drop-percent", 90).stdout)
+    assert [post["alerts"] for post in synced.posts] == [alerts]
+    relaxed = json.loads(synced.run("status", "--json", "--drop-percent", 95).stdout)
     assert [alert["code"] for alert in relaxed["alerts"]] == ["closed_month_changed"]
 
 
-def test_explain_names_the_app_that_collapsed(synced):
-    cause = json.loads(synced.run("explain", synced.dropped, "--json").stdout)["causes"][0]
-    assert (cause["where"], cause["currency_code"]) == ({"app_id": APP}, synced.currency or "USD")
+def test_explain_names_the_app_and_its_command_for_versions_runs(synced, tmp_path):
+    assert json.loads(synced.run("explain", synced.dropped, "--json").stdout)["causes"][0]["where"] == {
+        "app_id": ANDROID.app_id
+    }
+    note = json.loads(synced.run("explain", synced.dropped, "--app", ANDROID.app_id, "--json").stdout)["notes"][-1]
+    (tmp_path / "config.json").write_text(json.dumps(synced.sandbox.config()))
+    outcome = admob(*shlex.split(note.split("`")[1])[1:], "--config", tmp_path / "config.json")
+    versions = [row for row in csv.DictReader(io.StringIO(outcome.stdout)) if row["app_version_name"]]
+    earned = synced.sandbox.totals(by=("DATE", "APP"))[synced.dropped, ANDROID.app_id]
+    assert sum(int(row["estimated_earnings_micros"]) for row in versions) == earned, outcome
 
 
-def test_verify_names_the_day_that_was_restated_after_the_export(synced):
-    month, path = parse_months(synced.month), synced.folder / "export.csv"
-    days = synced.sandbox.totals(start=month.first, end=month.last)
-    for changed, named in (({}, []), ({(synced.restated,): sum(synced.before.values())}, [f"  {synced.restated}"])):
-        lines = [f"{day}\t{micros / 1e6:.2f}" for (day,), micros in (days | changed).items()]
-        path.write_text("\n".join(["Date\tEstimated earnings (USD)", *lines]), "utf-16")
-        outcome = synced.run("verify", path)
-        assert outcome.returncode == len(named), outcome
-        assert [line.partition(":")[0] for line in outcome.stdout.splitlines() if line.startswith("  ")] == named
+def test_late_detail_blames_no_app(synced):
+    found = json.loads(synced.run("explain", synced.dropped, "--account", "pub-2", "--json").stdout)
+    assert [cause for cause in found["causes"] if cause["where"]] == []
+    assert found["totals"][0]["unattributed_micros"] == synced.sandbox.totals(publisher_id="pub-2")[synced.dropped,]
+    of_app = synced.run("explain", synced.dropped, "--app", "Tugs")
+    assert (of_app.returncode, "The amount under no app in pub-2" in of_app.stdout) == (1, True)
+    movers = json.loads(synced.run("digest", "--json").stdout)["movers"]
+    assert [each for each in movers if each["publisher_id"] == "pub-2"] == []
+    assert "Several apps" in synced.run("explain", "--app", "Kites <&>").stderr
 
 
-@pytest.mark.parametrize("synced", ["duckdb"], indirect=True)
-def test_days_that_the_marts_lack_show_in_the_close(synced, tmp_path):
-    copy = shutil.copy(synced.destination, tmp_path)
-    where, path = f"where publisher_id = '{FIRST.publisher_id}'", synced.folder / "lacking.xlsx"
-    warehouse, that_day = Warehouse.parse(copy), f"{where} and date_day = '{synced.restated}'"
-    [lost] = warehouse.query(f"select sum(estimated_earnings) as amount from admob_marts.admob__app_report {that_day}")
-    warehouse.execute(
-        f"delete from admob_marts.admob__ad_source_report {that_day};"
-        f" update admob_marts.admob__days set is_complete = false, is_final = false {that_day};"
-        f" update admob_marts.admob__monthly_close set is_final = false {where}"
+def test_the_digest_is_posted_as_text_and_as_json(synced):
+    with webhook_server() as server:
+        outcome = synced.run("digest", "--post", "--webhook", server.url)
+    [post] = server.posts
+    assert "Kites <&>" in outcome.stdout
+    assert post["text"] == outcome.stdout.strip().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    assert {alert["code"] for alert in post["digest"]["alerts"]} == {"revenue_drop", "closed_month_changed"}
+    so_far = synced.sandbox.totals(start=date(2027, 6, 1), end=date.fromisoformat(post["digest"]["day"]))
+    assert post["digest"]["months"][1]["actual_micros"] == sum(so_far.values())
+    with webhook_server(500) as server:
+        assert "HTTP 500" in synced.run("digest", "--post", "--webhook", server.url).stderr
+
+
+def test_the_second_sync_rebuilt_the_norms_of_the_changed_days(synced):
+    rows = synced.warehouse.query(
+        "select date_day, estimated_earnings_micros as micros from admob_marts.admob__norms"
+        " where level = 'account' and publisher_id = %s and date_day <= %s order by date_day",
+        STUDIO.publisher_id,
+        synced.dropped,
     )
-    outcome = admob("close", synced.month, "--output", path, "--destination", copy)
-    assert f"\n  {FIRST.publisher_id}: not loaded: {synced.restated}." in outcome.stdout
-    book = openpyxl.load_workbook(path)
-    (accounts, _), (networks, _) = table(book["Accounts"]), table(book["Ad networks"])
-    assert {row["Account"] for row in accounts if row["Status"] == "Not final"} == {FIRST.publisher_id}
-    assert sums(networks, "Currency") == sums(accounts, "Currency")
-    assert abs(sums(networks, "Ad network")["Not in AdMob's detail by ad network"] - lost["amount"]) < Decimal("0.011")
+    totals = synced.sandbox.totals(end=synced.dropped)
+    assert [(row["date_day"], row["micros"]) for row in rows] == sorted((day, n) for (day,), n in totals.items())
+
+
+def test_dead_lines_are_found_without_the_list_and_banners_and_lines_without_traffic_are_not(synced):
+    found = {line["ad_source_instance_id"]: line for line in synced.plain["weak_lines"]}
+    assert set(found) == {synced.dead.report_id, synced.disabled.report_id}
+    for column, metric in (("ad_requests", "AD_REQUESTS"), ("estimated_earnings_micros", "ESTIMATED_EARNINGS")):
+        totals = synced.sandbox.totals(by=("AD_SOURCE", "AD_SOURCE_INSTANCE"), metric=metric, **synced.period)
+        for line_id, line in found.items():
+            assert line[column] == totals[line["ad_source_id"], line_id]
+    assert {line["floor_usd_micros"] for line in found.values()} == {None}
+
+
+def test_the_period_is_the_last_28_settled_days(synced):
+    [period] = synced.plain["periods"]
+    assert (period["first_day"], period["last_day"]) == (str(synced.period["start"]), str(synced.period["end"]))
+
+
+def test_bidding_and_waterfall_add_up_to_the_sandbox_with_and_without_the_list(synced):
+    bidders = {line.source.ad_source_id for line in REWARDED.lines if line.source.is_bidding}
+    expected = {"bidding": 0, "waterfall": 0}
+    for (source,), micros in synced.sandbox.totals(by=("AD_SOURCE",), **synced.period).items():
+        expected["bidding" if source in bidders else "waterfall"] += micros
+    for found in (synced.plain, json.loads(synced.waterfall("--json").stdout)):
+        assert {each["line_type"]: each["estimated_earnings_micros"] for each in found["line_types"]} == expected
+
+
+def test_the_list_adds_floor_and_variant_and_drops_a_line_that_is_switched_off(synced):
+    requests = synced.plain["weak_lines"]
+    [count] = [line["ad_requests"] for line in requests if line["ad_source_instance_id"] == synced.dead.report_id]
+    text = synced.waterfall().stdout
+    assert f"  {synced.dead.name} (floor $42.50, variant B) in Android rewarded: {count:,} requests earned $" in text
+    assert text.count("requests earned") == 1
+
+
+def test_every_line_of_the_list_has_ids_that_join_the_reports(synced):
+    rows = synced.warehouse.query(
+        "select * from admob_marts.admob__mediation_lines where publisher_id = %s", STUDIO.publisher_id
+    )
+    assert {(row["mediation_group_id"], row["ad_source_instance_id"]): row["line_type"] for row in rows} == {
+        (unit.group.report_id, line.report_id): "bidding" if line.source.is_bidding else "waterfall"
+        for unit in UNITS
+        for line in unit.group.lines
+    }
+    assert all((row["floor_usd"] is None) == (row["line_type"] == "bidding") for row in rows)
+
+
+def test_an_idle_ad_unit_and_an_unapproved_app_are_named_with_the_app_s_platform(synced):
+    assert synced.waterfall().stdout.endswith(
+        f"Ad units with no requests:\n  Kites <&> (iOS): {IDLE_UNIT.name}\n"
+        "Apps that aren't approved:\n  Kites <&> (iOS): it needs your action in AdMob\n"
+    )
+
+
+def test_an_app_is_chosen_by_its_label_and_a_shared_name_is_refused(synced):
+    android, ios = (
+        json.loads(synced.waterfall("--json", "--app", f"kites <&> ({p})").stdout) for p in ("android", "ios")
+    )
+    kinds = ("weak_lines", "idle_ad_units", "unapproved_apps")
+    assert [len(android[kind]) for kind in kinds] == [1, 0, 0]
+    assert [len(ios[kind]) for kind in kinds] == [0, 1, 1]
+    refusal = synced.waterfall("--app", "Kites <&>").stderr
+    assert '"Kites <&> (Android)"' in refusal
+    assert '"Kites <&> (iOS)"' in refusal

@@ -1,126 +1,136 @@
-"""`admob explain`, on incidents planted in a noisy sandbox."""
+"""`admob explain` on a day, in the simulated studios."""
 
-import json
-from datetime import date, timedelta
+from datetime import UTC, datetime
 from statistics import median
 
 import pytest
 
+from admob_pipeline.answers.explain import Figure, volume_and_price
 from admob_pipeline.warehouse import Warehouse
-from admob_sandbox import Account
-from benchmarks.explain_marts import COLUMNS
-from integration_tests.answers.support import ADMOB_NETWORK, UNITY, marts_with_norms, stopped
-from integration_tests.pipeline.running import admob
+from admob_sandbox.studios import COUNTRIES, FORMATS, SOURCES, app_id
+from fixed_clock import at
+from integration_tests.answers.cases import INCIDENTS, day, earned
 
-ACCOUNT = Account(rows_per_day=600, history_days=45, has_incident=False, is_noisy=True, app_names=["Kites\x1b[2J", "B"])
-FIRST, SECOND = (app.app_id for app in ACCOUNT.app_list()[:2])
-# Each day's incidents, largest first.
-PLANTED = {
-    date(2026, 6, 14): [({"AD_SOURCE": UNITY}, {"volume": 0})],
-    date(2026, 6, 13): [({"APP": FIRST, "AD_SOURCE": ADMOB_NETWORK, "COUNTRY": "US"}, {"price": 0.3})],
-    date(2026, 6, 12): [({"FORMAT": "rewarded"}, {"price": 0.4}), ({"APP": SECOND}, {"volume": 0.3})],
-    date(2026, 6, 11): [({}, {"volume": 0.6})],
-    date(2026, 6, 10): [({"APP": SECOND}, {"volume": 2.5})],
-    date(2026, 6, 2): [({"APP": FIRST}, {"volume": 0.1})],
+NAMES = {
+    "app_id": [app_id("incidents", n) for n in range(2)],
+    "format": FORMATS,
+    "ad_source_id": SOURCES,
+    "country": COUNTRIES,
 }
 
 
-@pytest.fixture(scope="module")
-def sandbox():
-    sandbox = stopped(ACCOUNT)
-    for day, incidents in PLANTED.items():
-        for where, factor in incidents:
-            sandbox.plant_incident(day, where, **factor)
-    return sandbox
+@pytest.fixture
+def incidents(account):
+    return account("incidents")
 
 
-@pytest.fixture(scope="module")
-def warehouse(sandbox, tmp_path_factory):
-    return marts_with_norms(sandbox, tmp_path_factory.mktemp("explain"))
-
-
-def explain(warehouse, *arguments):
-    return json.loads(admob("explain", *arguments, "--json", "--destination", warehouse).stdout)
-
-
-def true_change(sandbox, day, where):
-    totals = sandbox.totals(by=("DATE", *where))
-    own, *earlier = (totals.get((day - timedelta(weeks=weeks), *where.values()), 0) for weeks in range(5))
+def true_change(index, where):
+    own, *earlier = (earned("incidents", index - 7 * weeks, **where) for weeks in range(5))
     return own - median(earlier)
 
 
-@pytest.mark.parametrize("day", PLANTED, ids=str)
-def test_the_planted_slices_are_named_and_add_up(sandbox, warehouse, day):
-    found = explain(warehouse, day)
+@pytest.mark.parametrize("index", INCIDENTS)
+def test_the_planted_slices_are_named_and_add_up(incidents, index):
+    found = incidents.json("explain", day(index))
     causes, [total] = found["causes"], found["totals"]
-    assert [cause["where"] for cause in causes] == [
-        {COLUMNS[k]: v for k, v in where.items()} for where, _ in PLANTED[day]
-    ]
-    assert causes[0]["change_micros"] == pytest.approx(true_change(sandbox, day, PLANTED[day][0][0]), abs=0.5)
-    assert total["change_micros"] == pytest.approx(true_change(sandbox, day, {}), abs=0.5)
+    planted = [{axis: NAMES[axis][place] for axis, place in where.items()} for _, where, _ in INCIDENTS[index]]
+    assert [cause["where"] for cause in causes] == planted
+    assert causes[0]["change_micros"] == pytest.approx(true_change(index, planted[0]), abs=0.5)
+    assert total["change_micros"] == pytest.approx(true_change(index, {}), abs=0.5)
     assert sum(cause["change_micros"] for cause in causes) + total["rest_micros"] == total["change_micros"]
     assert abs(total["rest_micros"]) < 0.15 * total["norm_micros"]
-    for cause, (_, [measure]) in zip(causes, PLANTED[day], strict=True):
+    for cause, (measure, _, _) in zip(causes, INCIDENTS[index], strict=True):
         assert cause["volume_micros"] + cause["price_micros"] == cause["change_micros"]
-        assert cause[f"{measure}_micros"] / cause["change_micros"] > 0.7
+        assert cause["price_micros" if measure == "price" else "volume_micros"] / cause["change_micros"] > 0.7
 
 
-def test_a_cause_is_one_sentence_and_an_apps_name_cannot_steer_the_terminal(warehouse):
-    _, cause, rest = admob("explain", "2026-06-13", "--destination", warehouse).stdout.splitlines()
-    assert cause.startswith("  AdMob Network in United States, in Kites\\x1b[2J: -$")
-    assert "; eCPM fell 70%, impressions " in cause
+def test_a_cause_is_one_sentence_with_both_figures_and_an_apps_name_cannot_steer_the_terminal(incidents):
+    _, cause, rest = incidents.run("explain", day(-1)).stdout.splitlines()
+    assert cause.startswith(f"  {SOURCES[0]} in United States, in Kites\\x1b[2J: -$")
+    where = {"app_id": NAMES["app_id"][0], "ad_source_id": SOURCES[0], "country": "US"}
+    own, *earlier = (earned("incidents", -1 - 7 * weeks, measure="impressions", **where) for weeks in range(5))
+    assert "; eCPM fell " in cause
+    assert cause.endswith(f" {abs(own / int(median(earlier)) - 1):.0%}")
     assert rest.startswith("  The rest: ")
 
 
-@pytest.mark.parametrize("day", ["2026-06-08", "2026-06-09"], ids=["plain", "a week after an incident"])
-def test_on_an_ordinary_day_nothing_stands_out(warehouse, day):
-    outcome = admob("explain", day, "--destination", warehouse)
+@pytest.mark.parametrize(("shown", "words"), [(942, "impressions fell 6%"), (1004, "impressions held")])
+def test_only_a_figure_that_rounds_to_no_change_has_held(shown, words):
+    assert volume_and_price(Figure(10_000, 7 * shown), Figure(1000, shown)) == f"eCPM fell 30%, {words}"
+
+
+@pytest.mark.parametrize("index", [-13, -5], ids=["plain", "a week after an incident"])
+def test_on_an_ordinary_day_nothing_stands_out(incidents, index):
+    outcome = incidents.run("explain", day(index))
     assert (outcome.returncode, outcome.stdout.splitlines()[1:]) == (0, ["  Nothing stands out."])
 
 
-def test_the_default_is_the_last_finished_day_and_a_third_party_may_be_late(warehouse):
-    found = explain(warehouse)
-    assert found["day"] == "2026-06-14"
+def test_the_default_is_the_last_finished_day_and_a_third_party_may_be_late(incidents):
+    found = incidents.json("explain")
+    assert found["day"] == "2027-01-01"
     assert "can report a day late" in found["notes"][0]
 
 
+def test_yesterday_is_the_accounts(incidents):
+    with at(datetime(2026, 12, 31, 23, tzinfo=UTC)):
+        assert incidents.json("explain", "Yesterday")["day"] == "2026-12-30"
+
+
 @pytest.mark.parametrize(
-    ("day", "reason"),
-    [("2026-06-15", "was still arriving"), ("2026-01-01", "isn't loaded"), ("2026-05-03", "in the four weeks before")],
+    ("index", "reason"), [(1, "was still arriving"), (-99, "isn't loaded"), (-44, "in the four weeks before")]
 )
-def test_a_day_that_cannot_be_compared_says_why(warehouse, day, reason):
-    outcome = admob("explain", day, "--destination", warehouse)
+def test_a_day_that_cannot_be_compared_says_why(incidents, index, reason):
+    outcome = incidents.run("explain", day(index))
     assert (outcome.returncode, len(outcome.stdout.splitlines()), reason in outcome.stdout) == (1, 1, True)
 
 
-def test_one_app_can_be_looked_at_alone(sandbox, warehouse):
-    found = explain(warehouse, "2026-06-10", "--app", "b")
-    assert found["causes"][0]["where"] == {"app_id": SECOND}
-    assert found["totals"][0]["actual_micros"] == sandbox.totals(by=("DATE", "APP"))[date(2026, 6, 10), SECOND]
-    assert "Several apps" in admob("explain", "--app", "Turbo Llama", "--destination", warehouse).stderr
+def test_one_app_can_be_looked_at_alone(incidents):
+    app = NAMES["app_id"][1]
+    found = incidents.json("explain", day(-4), "--app", app.upper())
+    assert (found["causes"][0]["where"], found["notes"]) == ({"app_id": app}, [])
+    assert found["totals"][0]["actual_micros"] == earned("incidents", -4, app_id=app)
 
 
-def test_accounts_are_compared_by_currency_each_on_the_weeks_that_it_has(tmp_path):
-    day, small = date(2026, 6, 12), {"rows_per_day": 40, "apps": 2, "has_incident": False}
-    old, young, lagging = (Account(f"pub-{n}", history_days=days, **small) for n, days in enumerate((35, 18, 35)))
-    sandbox = stopped(old, young, lagging, Account("pub-4", currency_code="JPY", history_days=35, **small))
-    sandbox.restate(day, "pub-4", scale=0.5)
-    warehouse = marts_with_norms(sandbox, tmp_path)
-    Warehouse.parse(warehouse).execute(
-        "update admob_marts.admob__days set is_complete = false where publisher_id = 'pub-2'"
+def test_an_apps_drop_says_that_versions_cannot_be_seen(incidents):
+    app = NAMES["app_id"][0]
+    [note] = incidents.json("explain", day(-12), "--app", app)["notes"]
+    assert note.startswith("The marts have no app versions")
+    period = f"--from {day(-12)} --to {day(-12)} --against {day(-19)}..{day(-19)}"
+    assert note.endswith(f"`admob report --by app_version_name --filter app={app} {period}`.")
+
+
+def test_accounts_are_compared_by_currency_each_on_the_weeks_that_it_has(studio):
+    accounts = studio("steady", "young", "sizes", "january-JPY")
+    Warehouse.parse(accounts.path).execute(
+        "update admob_marts.admob__days set is_complete = false where publisher_id = 'sizes'"
     )
-    found = explain(warehouse, day)
-    assert [(cause["currency_code"], cause["where"]) for cause in found["causes"]] == [("JPY", {})]
+    found = accounts.json("explain", day(0))
+    causes = [(cause["currency_code"], cause["where"]) for cause in found["causes"]]
+    assert (causes[0], ("JPY", {}) in causes) == (("USD", {"publisher_id": "young"}), True)
     _, dollars = found["totals"]
-    assert dollars["publisher_ids"] == ["pub-0", "pub-1"]
-    assert dollars["actual_micros"] == sum(sandbox.totals(publisher_id=each)[day,] for each in ("pub-0", "pub-1"))
-    assert abs(dollars["change_micros"]) < 0.1 * dollars["norm_micros"]
-    assert found["notes"] == ["The detail of 2026-06-12 isn't loaded for pub-2. It comes from mediation_reports."]
+    assert dollars["publisher_ids"] == ["steady", "young"]
+    assert dollars["actual_micros"] == earned("steady", 0) + earned("young", 0)
+    assert dollars["norm_micros"] == pytest.approx(2 * earned("steady", 0), rel=0.1)
+    assert found["notes"] == ["The detail of 2027-01-01 isn't loaded for sizes. It comes from mediation_reports."]
 
 
-@pytest.mark.parametrize("rows", [1, 40])
-def test_a_day_with_no_rows_at_all_is_explained(tmp_path, rows):
-    sandbox = stopped(Account(rows_per_day=rows, history_days=32, has_incident=False))
-    sandbox.restate(date(2026, 6, 13), remove=1)
-    [cause] = explain(marts_with_norms(sandbox, tmp_path), "2026-06-13")["causes"]
+def test_a_day_that_earned_nothing_is_explained(account):
+    [cause] = account("idle").json("explain", day(-21))["causes"]
     assert (cause["where"], cause["price_micros"], cause["change_micros"]) == ({}, 0, -cause["norm_micros"])
+
+
+def test_rows_that_exceed_their_total_leave_the_total_right_and_are_called_that(account):
+    found = account("exceeds").json("explain")
+    [total], cause = found["totals"], found["causes"][0]
+    assert total["actual_micros"] == earned("exceeds", 0)
+    assert total["unattributed_micros"] == pytest.approx(-0.05 * earned("exceeds", 0), rel=1e-4)
+    assert found["notes"] == [
+        f"-${-total['unattributed_micros'] / 1e6:,.0f} is unattributed: AdMob's rows exceed its total."
+    ]
+    assert cause["where"] == {"app_id": "exceeds~app-01"}
+
+
+def test_no_app_is_blamed_when_the_rows_stop_exceeding_their_total(account):
+    assert account("exceeded").json("explain", day(0))["causes"] == []
+    of_app = account("exceeded").run("explain", day(0), "--app", "exceeded~app-00")
+    assert (of_app.returncode, "to $0.00, so one app's total can't be compared" in of_app.stdout) == (1, True)

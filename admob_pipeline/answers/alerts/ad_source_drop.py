@@ -49,7 +49,7 @@ def _is_alone(level: float, figures: AccountDay) -> bool:
     """When the whole account falls, every ad source falls with it, and `revenue_drop` says so."""
     account, sources = figures.account, filter(figures.matters, figures.ad_sources.values())
     whole, *parts = (row.estimated_earnings_micros / row.usual_earnings_micros for row in (account, *sources))
-    beside = Shared.of({account.publisher_id: Levels(whole, parts)}).within(account.publisher_id)
+    beside = Shared.of({account.publisher_id: Levels(whole, parts)}).only_falls().within(account.publisher_id)
     return len(parts) > 1 and beside > MOST_LEFT and level <= MOST_LEFT * beside
 
 

@@ -7,12 +7,22 @@ from fractions import Fraction
 import numpy as np
 from babel import Locale
 
+from admob_pipeline.answers.arrays import Rows
 from admob_pipeline.answers.explain.detail import Detail
 from admob_pipeline.answers.explain.explanation import Cause
 from admob_pipeline.answers.explain.figure import Figure, volume_and_price, volume_part
-from admob_pipeline.answers.explain.search import LEAST_CHANGE, MOST_CAUSES, Slice, find_causes, largest_change
+from admob_pipeline.answers.explain.search import (
+    LEAST_CHANGE,
+    LEAST_SHARE,
+    MOST_CAUSES,
+    Slice,
+    find_causes,
+    largest_change,
+)
 from admob_pipeline.common.money import spoken
 from admob_pipeline.marts.names import Names
+
+LEAST_SHARED_CHANGE = 0.15  # What no cause holds is one itself, if it moved by this share.
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,7 @@ def name_causes(
     parts = [among_all_rows(part) for part in find_causes(table)]
     for fallen in fallen_apps:
         parts = _with_app(parts, detail, fallen)
+    parts = _with_the_rest(parts, detail, attributed)
     found = [each for part in parts if (each := _measure(detail, part, app_id))][:MOST_CAUSES]
     stands_out = bool(found)
     if not stands_out and abs(total.change) >= least_change * total.usual > 0:
@@ -83,6 +94,14 @@ def _with_app(parts: list[Slice], detail: Detail, app_id: str) -> list[Slice]:
         return parts
     others = [Slice(part.keys, part.rows & ~of_app) for part in parts]
     return [Slice(("app_id",), of_app), *(part for part in others if part.rows.any())]
+
+
+def _with_the_rest(parts: list[Slice], detail: Detail, attributed: Rows) -> list[Slice]:
+    """The search looks for what differs from its neighbours, so it can pass over a move that all of them share."""
+    rest = attributed & ~np.any([np.zeros_like(attributed), *(part.rows for part in parts)], axis=0)
+    micros = detail.micros(rest)
+    least = max(LEAST_SHARED_CHANGE * micros.usual, LEAST_SHARE * detail.micros(attributed).usual)
+    return [*parts, Slice((), rest)] if abs(micros.change) >= least > 0 else parts
 
 
 def _measure(detail: Detail, part: Slice, app_id: str | None) -> Measured | None:
