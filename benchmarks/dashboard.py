@@ -10,8 +10,8 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
+from admob_pipeline.transform import Dbt
 from admob_pipeline.warehouse import Warehouse
-from benchmarks.explain_marts import build_norms
 from benchmarks.harness import measure, print_header, print_row
 
 ADMOB = Path(sys.executable).with_name("admob")
@@ -52,9 +52,15 @@ ROWS = {
     "admob__days": """
         select stream as stream_name, publisher_id, date_day, currency_code, true as is_complete, false as is_arriving,
             stream = 'daily_totals' as is_revenue_source, count(*) as row_count, now() as read_at,
-            true as is_settled, 0 as unattributed_micros,
+            true as is_finished, true as is_settled, 0 as unattributed_micros,
             sum(estimated_earnings_micros) as estimated_earnings_micros, sum(impressions) as impressions
         from admob__app_report, (values ('daily_totals'), ('mediation_reports')) as own(stream) group by all""",
+    "admob__apps": """
+        select distinct publisher_id, app_id, app_name, app_name as app_label, platform, true as has_rows
+        from admob__app_report""",
+    "admob__months": """
+        select distinct date_trunc('month', date_day) as date_month, publisher_id, true as is_final
+        from admob__app_report""",
     "admob__monthly_close": """
         select date_trunc('month', date_day) as date_month, publisher_id, app_id, currency_code, true as is_final,
             sum(estimated_earnings_micros) as estimated_earnings_micros, sum(impressions) as impressions
@@ -72,6 +78,9 @@ def grow(warehouse: Warehouse, days: int, apps: int) -> None:
                 session.execute(f"insert into new by name {ROWS[mart]}")
             is_view = session.query("select 1 from duckdb_views() where view_name = %s", mart)
             session.execute(f"drop {'view' if is_view else 'table'} {mart}; alter table new rename to {mart}")
+    with Dbt(warehouse) as dbt:
+        if failures := dbt.build("--select", "admob__norms", "--resource-type", "model", "--full-refresh").failures:
+            raise SystemExit("\n".join(failures))
 
 
 def opening(page: Page, address: str) -> tuple[float, float]:
@@ -100,7 +109,6 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE_FLAGS)
         large = Path(shutil.copy(options.demo, folder))
         grow(Warehouse.parse(large), options.days, options.apps)
-        build_norms(large)
         print_header("Data", "MB", "To write, CPU s", "Peak MB", "To open, CPU s", "To open, s")
         for name, database in {"The demo": options.demo, f"{options.days:,} days, {options.apps} apps": large}.items():
             page = Path(folder, "dashboard.html")
