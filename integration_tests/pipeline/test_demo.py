@@ -11,8 +11,7 @@ from admob_pipeline.answers.digest import digest_lines
 from admob_pipeline.cli import demo
 from admob_pipeline.monitor import read_digest
 from admob_pipeline.warehouse import Warehouse
-from integration_tests.pipeline.running import User, still_sandbox
-from integration_tests.services import command
+from integration_tests.pipeline.running import User, run_connector_here, still_sandbox
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +20,9 @@ def finished(tmp_path_factory):
     user = User(tmp_path_factory.mktemp("demo"), "admob-demo/admob.duckdb")
     (user.folder / "admob-demo").mkdir()
     user.warehouse.execute(f"create table {demo.MARKER_TABLE} as select 'earlier' as made_at")
-    user.output = user.run("demo", env={"ADMOB_DESTINATION": "real.duckdb"}, program=[command("admob")])
+    with pytest.MonkeyPatch.context() as patch:
+        run_connector_here(patch)
+        user.output = user.run("demo", env={"ADMOB_DESTINATION": "real.duckdb"})
     return user
 
 

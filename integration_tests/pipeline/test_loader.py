@@ -73,7 +73,7 @@ class Loader:
 
 
 @pytest.fixture(params=DATABASES)
-def sync(request, tmp_path):
+def sync(request, tmp_path, duckdb_kept_open):
     destination = tmp_path / "a.duckdb" if request.param == "duckdb" else request.getfixturevalue("postgres_url")
     return Loader(Warehouse.parse(destination), tmp_path)
 

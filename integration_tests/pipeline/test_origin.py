@@ -7,7 +7,7 @@ import pytest
 from admob_sandbox import Account
 from integration_tests.pipeline.running import on_both_databases, still_sandbox
 
-pytestmark = pytest.mark.usefixtures("connector_here")
+pytestmark = pytest.mark.usefixtures("connector_here", "duckdb_kept_open")
 
 TOTALS = "admob_raw.daily_totals"
 REAL = {"client_id": "real-client", "client_secret": "real-secret", "refresh_token": "real-token", "retry_attempts": 0}

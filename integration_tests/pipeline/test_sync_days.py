@@ -8,7 +8,7 @@ from admob_sandbox import Account, Fault
 from fixed_clock import at
 from integration_tests.pipeline.running import ago, still_sandbox
 
-pytestmark = pytest.mark.usefixtures("connector_here")
+pytestmark = pytest.mark.usefixtures("connector_here", "duckdb_kept_open")
 
 TOTALS = "admob_raw.daily_totals"
 FIRST, SECOND = "pub-1000000000000001", "pub-2000000000000002"

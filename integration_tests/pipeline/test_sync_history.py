@@ -5,7 +5,7 @@ import pytest
 from admob_sandbox import Account, Fault
 from integration_tests.pipeline.running import ago, still_sandbox
 
-pytestmark = pytest.mark.usefixtures("connector_here")
+pytestmark = pytest.mark.usefixtures("connector_here", "duckdb_kept_open")
 
 A, B, OLD = "pub-1", "pub-2", "pub-3"
 DETAIL = "mediation_reports"

@@ -38,6 +38,7 @@ def test_days_with_no_detail_yet_are_remainders_until_their_rows_come(user, sand
     assert user.micros("admob_marts.admob__app_report", "date_day", "app_id") == sandbox.totals(by=("DATE", "APP"))
 
 
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_detail_that_is_always_short_loads_in_full_with_one_warning(user, sandbox):
     user.save(sandbox.config())
     sandbox.shorten_detail(0.04)
@@ -51,6 +52,7 @@ def test_detail_that_is_always_short_loads_in_full_with_one_warning(user, sandbo
 
 
 @on_both_databases
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_detail_that_is_over_its_total_gets_negative_remainders_until_it_is_right(user, sandbox):
     user.save(sandbox.config())
     sandbox.shorten_detail(-0.009)
@@ -64,6 +66,7 @@ def test_detail_that_is_over_its_total_gets_negative_remainders_until_it_is_righ
     assert user.micros(DETAIL, "date", "app_id") == sandbox.totals(by=("DATE", "APP"))
 
 
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_detail_that_is_short_in_the_first_sync_only_is_whole_after_the_next_however_old(user, sandbox):
     user.save(sandbox.config(lookback_days=2))
     sandbox.shorten_detail(0.009)
@@ -76,6 +79,7 @@ def test_detail_that_is_short_in_the_first_sync_only_is_whole_after_the_next_how
     assert user.micros(DETAIL, "date", "app_id") == sandbox.totals(by=("DATE", "APP"))
 
 
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_stored_rows_stay_when_one_syncs_detail_is_empty(user, sandbox):
     user.save(sandbox.config())
     user.load("mediation_reports")

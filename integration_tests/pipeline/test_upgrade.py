@@ -23,7 +23,9 @@ from integration_tests.pipeline.running import on_both_databases
 from integration_tests.services import postgres_program
 
 pytestmark = pytest.mark.usefixtures("connector_here")
-each_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
+each_release = pytest.mark.parametrize(
+    "release", [*(pytest.param(older, marks=pytest.mark.full) for older in ("0.1.0", "0.2.0")), "0.3.0"]
+)
 
 REPORTS = {"daily_totals": "mediation", "mediation_reports": "mediation", "network_reports": "network"}
 CLOSE = ("admob_marts.admob__monthly_close", "date_month", "app_id")
@@ -131,6 +133,7 @@ def upgrade_from_0_3_0(user, sandbox, *options):
     assert remainders[OVER_DAY,] == truth[OVER_DAY,] - stored[OVER_DAY,]
 
 
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_a_day_that_0_3_0_stored_over_its_total_gets_its_remainder_and_no_other_is_sent(user, sandbox):
     restore(user, "0.3.0", "finished")
     upgrade_from_0_3_0(user, sandbox, "--no-transform")
@@ -151,6 +154,7 @@ def test_the_marts_and_the_runs_of_0_3_0_open_whole(user, sandbox):
 
 
 @each_release
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(user, sandbox, release):
     restore(user, release, "finished")
     kept_from = FIRST + timedelta(4)
@@ -169,6 +173,7 @@ def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(
 
 @each_release
 @on_both_databases
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
     restore(user, release, "killed")
     assert 0 < len(days(user, "admob_raw.mediation_reports")) < 12
@@ -183,6 +188,7 @@ def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
 
 @each_release
 @on_both_databases
+@pytest.mark.usefixtures("duckdb_kept_open")
 def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox, release):
     restore(user, release, "killed_refresh")
     assert {app is None for (app,) in user.micros("admob_raw.by_place", "app_id")} == {True, False}
