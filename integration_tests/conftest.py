@@ -48,5 +48,13 @@ def connector_here(monkeypatch):
 
 
 @pytest.fixture
+def duckdb_kept_open(monkeypatch):
+    from integration_tests.pipeline.running import keeping_duckdb_open
+
+    with keeping_duckdb_open(monkeypatch):
+        yield
+
+
+@pytest.fixture
 def postgres_url(new_postgres_database):
     return new_postgres_database()

@@ -22,6 +22,8 @@ from integration_tests.monitoring.history import (
 )
 from integration_tests.monitoring.support import codes, status_json
 
+pytestmark = pytest.mark.usefixtures("duckdb_kept_open")
+
 
 def test_data_may_be_as_old_as_the_schedule_plus_two_hours(warehouse, destination):
     succeed(warehouse, hours=24)

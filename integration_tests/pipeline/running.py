@@ -7,19 +7,21 @@ import signal
 import subprocess
 import tempfile
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
+import duckdb
 import psutil
 import pytest
 
 from admob_pipeline.__main__ import main
 from admob_pipeline.load import protocol
 from admob_pipeline.load.source import Source
-from admob_pipeline.warehouse import Warehouse
+from admob_pipeline.warehouse import DuckDB, Warehouse
 from admob_sandbox import Sandbox
 from integration_tests.services import command
 
@@ -159,3 +161,20 @@ class User:
         by = ", ".join(columns)
         rows = self.warehouse.query(f"select {by}, sum(estimated_earnings) as amount from {table} group by {by}")
         return {tuple(row[column] for column in columns): row["amount"] * 1_000_000 for row in rows}
+
+
+@contextmanager
+def keeping_duckdb_open(monkeypatch):
+    """Opening and closing the file is half of a small sync. This keeps it open, so dbt or a process can't use it."""
+    with ExitStack() as stack:
+
+        @cache
+        def keep_open(path):
+            stack.enter_context(duckdb.connect(path))
+
+        def open_again(warehouse, read_only):
+            keep_open(str(warehouse.path))
+            return duckdb.connect(str(warehouse.path))
+
+        monkeypatch.setattr(DuckDB, "_open", open_again)
+        yield

@@ -191,7 +191,9 @@ def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
 @pytest.mark.usefixtures("duckdb_kept_open")
 def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox, release):
     restore(user, release, "killed_refresh")
-    assert {app is None for (app,) in user.micros("admob_raw.by_place", "app_id")} == {True, False}
+    # Rows of the new definition have no app. 0.3.0 was still gathering those when it was killed.
+    is_new = {app is None for (app,) in user.micros("admob_raw.by_place", "app_id")}
+    assert is_new == ({False} if release == "0.3.0" else {True, False})
     end = LAST - timedelta(1)
     user.save(sandbox.config(**REDEFINED | {"end_date": str(end)}))
 
