@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -63,3 +64,23 @@ def test_a_server_that_ends_idle_transactions_does_not_take_a_syncs_lock(user):
     with user.warehouse.lock() as locked:
         settings = [*locked.query(show), *locked.lock_holder.query(show)]
     assert [row["idle_in_transaction_session_timeout"] for row in settings] == ["1min", "0"]
+
+
+@on_postgres
+def test_a_sync_that_takes_over_a_lost_lock_waits_for_the_commit_that_was_under_way(user):
+    warehouse = user.warehouse
+    warehouse.execute("create table notes (number int)")
+
+    def next_syncs_view():
+        with warehouse.lock() as locked, locked.transaction() as session:
+            return session.query("select number from notes")
+
+    with ThreadPoolExecutor() as threads, warehouse.lock() as first:
+        with first.transaction() as session:
+            session.execute("insert into notes values (1)")
+            first.lock_holder.cursor.connection.close()
+            view = threads.submit(next_syncs_view)
+            wait_for(lambda: view.done() or warehouse.query("select 1 from pg_locks where not granted"))
+        assert view.result() == [{"number": 1}]
+        with pytest.raises(AdmobError, match="was lost"):
+            first.execute("insert into notes values (2)")
