@@ -7,7 +7,6 @@ from datetime import date, datetime
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.marts.apps import App, read_apps
 from admob_pipeline.marts.days import REVENUE, find_account, mart
-from admob_pipeline.marts.reader import require_marts
 from admob_pipeline.warehouse import Session
 
 
@@ -34,7 +33,6 @@ def accounts_and_apps(session: Session) -> AccountsAndApps:
 
 
 def read_accounts(session: Session) -> list[Account]:
-    require_marts(session)
     rows = session.query(
         "select publisher_id, max(currency_code) as currency_code, max(reporting_time_zone) as reporting_time_zone,"
         " min(date_day) as first_day, max(date_day) as last_day, max(checked_at) as checked_at"

@@ -17,17 +17,13 @@ def open_marts(warehouse: Warehouse, *names: str) -> Iterator[Session]:
     if not warehouse.is_readable_during_sync and warehouse.is_locked():
         raise AdmobError(f"A sync is writing to {warehouse}. Try again when it has ended, as `admob status` shows.")
     with warehouse.connect(read_only=True) as session:
-        require_marts(session, *names)
+        if reason := _why_unreadable(session, names):
+            raise AdmobError(reason)
         yield session
 
 
-def require_marts(session: Session, *names: str) -> None:
-    if reason := _why_unreadable(session, names):
-        raise AdmobError(reason)
-
-
 def has_marts(session: Session, *names: str) -> bool:
-    """Whether `require_marts` would pass."""
+    """Whether `open_marts` would find them all, as this release builds them."""
     return _why_unreadable(session, names) is None
 
 

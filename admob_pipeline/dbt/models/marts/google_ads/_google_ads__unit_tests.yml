@@ -9,7 +9,7 @@ unit_tests:
           1,5,SEARCH,10,3,3,1.5,1000000
           1,5,YOUTUBE,54,1,13,0.5,2000000
           2,5,SEARCH,0,0,0,0,0
-          2,6,SEARCH,4,,,,
+          2,6,SEARCH,4,,,,0
       - input: ref('stg_google_ads__ad_group_ad')
         format: csv
         rows: |
@@ -23,7 +23,7 @@ unit_tests:
         ad_group_id,ad_id,ad_name,status,cost,ctr,average_cpc,conversion_rate,cost_per_conversion
         1,5,Named,ENABLED,3.000000,0.0625,0.75,0.125,1.5
         2,5,One | Two,PAUSED,0.000000,,,,
-        2,6,Ad 6,,0.000000,0.0,,,
+        2,6,Ad 6,,0.000000,,,,
 
   - name: a_keyword_takes_its_status_from_its_own_ad_group
     model: google_ads__keyword_view
