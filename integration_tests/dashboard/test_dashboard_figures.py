@@ -142,7 +142,8 @@ def test_accounts_of_one_currency_add_up_and_can_be_picked_and_told_apart(varian
     for account in (DOLLARS, EUROS):
         for (date,), amount in studio.totals(publisher_id=account).items():
             months.update({(f"{date:%B %Y}", account): amount, (f"{date:%B %Y}", ""): amount})
-    assert {(row["title"], row["detail"]): micros(row["Revenue"]) for row in dashboard.rows("close")} == months
+    shown = {(row["title"], row["detail"]): micros(row["Revenue"]) for row in dashboard.rows("close")}
+    assert Counter(shown) == months  # An account has a row even for a month in which it earned nothing.
     earned = total(studio) + total(studio, publisher_id=EUROS)
     assert micros(dashboard.total("close")["Revenue"]) == earned
     assert sum(micros(row["Revenue"]) for row in dashboard.download("close")) == earned
