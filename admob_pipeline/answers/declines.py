@@ -9,7 +9,7 @@ from statistics import fmean, median
 from admob_pipeline.answers.falls import Falls, Revenue
 from admob_pipeline.answers.studio import LEAST_SHARE, MOST_UNATTRIBUTED, Levels, Shared, Studio
 from admob_pipeline.answers.trends import BASELINE_DAYS, RECENT_DAYS, Slide, Trend
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.marts.names import Names
 from admob_pipeline.marts.norms import Norm
 
@@ -83,6 +83,8 @@ def find_declines(studio: Studio, names: Names) -> list[Decline]:
 
 
 class _Search:
+    """Keeps each account's and app's trends, since every app is judged beside all the others."""
+
     def __init__(self, studio: Studio, names: Names) -> None:
         self._studio, self._names = studio, names
         self._falls = Falls(studio, Revenue())
@@ -151,7 +153,7 @@ class _Search:
             what = f"The eCPM of {name} has slid {share:.0%} {since}."
         else:
             what = f"The revenue of {name} has slid {share:.0%} {since}, mostly in {measure}."
-        text = f"{what} That costs {spoken(cost, last.currency_code)} a day."
+        text = f"{what} That costs {format_money(cost, last.currency_code)} a day."
         is_shared = app_id is None and 1 - self._shared("revenue", slide.days).studio > of_revenue / 2
         return Decline(publisher_id, app_id, last.currency_code, began, share, cost, measure, is_shared, text)
 
@@ -187,7 +189,7 @@ def _first_slide(
         if not trend.is_falling:
             continue
         recent_loss, least_loss = 1 - trend.recent_level, LEAST_DEVIATIONS * trend.noise
-        if recent_loss < threshold.in_three_weeks / 3:
+        if recent_loss < threshold.in_three_weeks / 3:  # Whatever it lost before, it has stopped sliding.
             continue
         slide = trend.best_slide()
         loss = 1 - slide.level

@@ -54,7 +54,7 @@ class Revenue:
 
 @dataclass(frozen=True)
 class Verdict:
-    """One day's."""
+    """What one day shows of one measure."""
 
     shared: Shared
     fallen: dict[tuple[str, str | None], Norm]  # What fell by itself, by account and app. None is the account.
@@ -81,7 +81,7 @@ class Fall:
 
 
 class Falls:
-    """One measure's, in one studio. A day is judged when it is first needed, since most days need only the last."""
+    """The falls of one measure in a studio. A day is judged only when it is asked for."""
 
     def __init__(self, studio: Studio, measure: Measure) -> None:
         self._studio, self._measure = studio, measure

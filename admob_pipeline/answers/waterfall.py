@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any
 
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.marts import App, choose_accounts, find_app, mart, read_apps
 from admob_pipeline.marts.days import placeholders
 from admob_pipeline.warehouse import Session
@@ -174,7 +174,7 @@ def _describe_line(row: Row, *, names_account: bool) -> str:
     name = row["ad_source_instance_name"] or source
     settings = [] if source in name else [source]
     if row["floor_usd_micros"] is not None:
-        settings.append(f"floor {spoken(row['floor_usd_micros'], 'USD')}")
+        settings.append(f"floor {format_money(row['floor_usd_micros'], 'USD')}")
     if row["experiment_variant"]:
         settings.append(f"variant {row['experiment_variant']}")
     if settings:
@@ -186,7 +186,7 @@ def _describe_line(row: Row, *, names_account: bool) -> str:
 
     earned = "nothing"
     if row["estimated_earnings_micros"]:
-        amount = spoken(row["estimated_earnings_micros"], row["currency_code"])
+        amount = format_money(row["estimated_earnings_micros"], row["currency_code"])
         earned = f"{amount}, {row['group_earnings_share']:.2%} of the group"
     return f"{name} in {group}: {row['ad_requests']:,} requests earned {earned}"
 

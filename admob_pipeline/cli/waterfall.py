@@ -10,7 +10,7 @@ import typer
 from admob_pipeline.answers import waterfall as answer
 from admob_pipeline.cli.display import table
 from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.terminal import say
 from admob_pipeline.marts import open_marts
 from admob_pipeline.warehouse import Warehouse
@@ -55,9 +55,9 @@ def _row(sums: answer.LineType) -> tuple[str | None, ...]:
     return (
         (sums.format or "all").replace("_", " ").capitalize(),
         sums.line_type.capitalize(),
-        spoken(sums.estimated_earnings_micros, sums.currency_code),
+        format_money(sums.estimated_earnings_micros, sums.currency_code),
         None if sums.earnings_share is None else f"{sums.earnings_share:z.0%}",
-        None if sums.ecpm is None or not sums.format else spoken(round(sums.ecpm * 1e6), sums.currency_code),
+        None if sums.ecpm is None or not sums.format else format_money(round(sums.ecpm * 1e6), sums.currency_code),
     )
 
 

@@ -32,7 +32,7 @@ def apportion(parts: Sequence[int], total: Decimal) -> list[Decimal]:
     return [Decimal(count).scaleb(exponent) for count in steps]
 
 
-def spoken(micros: int, currency_code: str, *, signed: bool = False) -> str:
+def format_money(micros: int, currency_code: str, *, signed: bool = False) -> str:
     """Such as $8.40 or -$412: from 100 up, decimals are left out."""
     is_small = abs(micros) < 100_000_000
     text = format_currency(exact(micros), currency_code, "¤#,##0", locale="en_US", currency_digits=is_small)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from admob_pipeline.common.money import apportion, rounded, spoken
+from admob_pipeline.common.money import apportion, format_money, rounded
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,6 @@ def test_rounded_parts_add_up_and_each_stays_within_a_step(parts, currency):
 
 
 def test_money_in_a_sentence_is_short():
-    assert spoken(-412_300_000, "USD", signed=True) == "-$412"
-    assert spoken(8_400_000, "EUR", signed=True) == "+€8.40"
-    assert spoken(8_400_000, "JPY") == "¥8"
+    assert format_money(-412_300_000, "USD", signed=True) == "-$412"
+    assert format_money(8_400_000, "EUR", signed=True) == "+€8.40"
+    assert format_money(8_400_000, "JPY") == "¥8"

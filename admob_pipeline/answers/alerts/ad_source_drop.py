@@ -6,7 +6,7 @@ from datetime import date
 from admob_pipeline.answers.alerts.alert import URGENT_FOR, Alert
 from admob_pipeline.answers.falls import days_down, describe_days
 from admob_pipeline.answers.studio import AccountDay, Levels, Shared, Studio
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.marts.days import ADMOB_NETWORK
 from admob_pipeline.marts.names import Names
 from admob_pipeline.marts.norms import Norm
@@ -59,10 +59,10 @@ def _message(name: str, rows: list[Norm]) -> str:
     usual = sum(row.usual_earnings_micros for row in rows)
     still_shows = sum(row.impressions for row in rows) > MOST_LEFT * sum(row.usual_impressions for row in rows)
     sentences = [
-        f"{name} paid {spoken(earned, currency_code)} {when} in {rows[0].publisher_id},"
-        f" against its usual {spoken(usual, currency_code)}.",
+        f"{name} paid {format_money(earned, currency_code)} {when} in {rows[0].publisher_id},"
+        f" against its usual {format_money(usual, currency_code)}.",
         "Its ads are still shown." if still_shows else "Its ads are hardly shown.",
     ]
     if (unattributed := sum(row.unattributed_micros for row in rows)) > 0:
-        sentences.append(f"{spoken(unattributed, currency_code)} is unattributed, which doesn't account for it.")
+        sentences.append(f"{format_money(unattributed, currency_code)} is unattributed, which doesn't account for it.")
     return " ".join(sentences)

@@ -9,7 +9,7 @@ from admob_pipeline.answers.alerts.alert import Alert, pointer_to
 from admob_pipeline.answers.explain import Explainer, Figure, volume_and_price
 from admob_pipeline.answers.falls import LEAST_LOSS, Fall, Falls, Revenue, describe_days
 from admob_pipeline.answers.studio import Studio, as_studio
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.periods import Period
 from admob_pipeline.marts.days import last_finished_day, mart
 from admob_pipeline.marts.norms import ACCOUNT, AD_SOURCE, APP, Norm, read_norms, select_norms
@@ -73,7 +73,7 @@ def _own(fall: Fall, studio: Studio, explainer: Explainer) -> Iterator[str]:
     name = explainer.names.app(apps[0]) if len(apps) == 1 else f"The account {last.publisher_id}"
     yield f"{name} earned {_against_usual(fall.rows, when=f' {describe_days(fall.days)}')}."
     if fall.app_id and (unattributed := sum(row.unattributed_micros for row in fall.rows)) > 0:
-        yield f"{spoken(unattributed, last.currency_code)} is unattributed, which doesn't account for it."
+        yield f"{format_money(unattributed, last.currency_code)} is unattributed, which doesn't account for it."
 
 
 def _shared(fall: Fall, session: Session) -> Iterator[str]:
@@ -105,8 +105,8 @@ def _against_usual(rows: Sequence[Norm], when: str = "") -> str:
     micros, currency_code = _micros(rows), rows[0].currency_code
     impressions = Figure(sum(row.usual_impressions for row in rows), sum(row.impressions for row in rows))
     return (
-        f"{spoken(micros.actual, currency_code)}{when}, {abs(micros.change) / micros.usual:.0%}"
-        f" {'under' if micros.change < 0 else 'over'} its usual {spoken(micros.usual, currency_code)};"
+        f"{format_money(micros.actual, currency_code)}{when}, {abs(micros.change) / micros.usual:.0%}"
+        f" {'under' if micros.change < 0 else 'over'} its usual {format_money(micros.usual, currency_code)};"
         f" {volume_and_price(micros, impressions)}"
     )
 

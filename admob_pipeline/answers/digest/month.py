@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from admob_pipeline.answers.digest.forecast import HISTORY_DAYS, RANGE_PERCENT, Forecast, forecast
 from admob_pipeline.answers.studio import MOST_UNATTRIBUTED
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.periods import Period, compared_with, month_of
 from admob_pipeline.marts.days import MOST_DAYS_APART, mart
 from admob_pipeline.marts.norms import ACCOUNT, APP
@@ -118,7 +118,7 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
 
     is_finished = so_far == month
     days = "" if is_finished else " 1" if day.day == 1 else f" 1 to {day.day}"
-    text = f"{day:%B}{days}: {spoken(actual, currency_code)}"
+    text = f"{day:%B}{days}: {format_money(actual, currency_code)}"
     if previous:
         change = (actual / len(so_far)) / (previous / len(before)) - 1
         text += f", {change:+z.0%}{'' if len(so_far) == len(before) else ' a day'} on {before.first:%B}"
@@ -159,10 +159,10 @@ def _forecast_month(accounts: Mapping[str, Earned], day: date, doubtful: set[dat
 def _describe(found: Forecast, currency_code: str) -> str:
     if found.micros is None:
         return f"No forecast. {found.note}"
-    text = f"Forecast: {spoken(found.micros, currency_code)}"
+    text = f"Forecast: {format_money(found.micros, currency_code)}"
     if found.low_micros is None or found.high_micros is None:
         return f"{text}. {found.note}"
-    low, high = spoken(found.low_micros, currency_code), spoken(found.high_micros, currency_code)
+    low, high = format_money(found.low_micros, currency_code), format_money(found.high_micros, currency_code)
     return f"{text} ({RANGE_PERCENT}%: {low} to {high})"
 
 

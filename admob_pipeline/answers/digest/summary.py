@@ -143,15 +143,13 @@ def _earned(figures: AccountDay, app_id: str) -> int:
 
 
 def _most_pressing_first(alerts: list[Alert]) -> list[Alert]:
-    """An app's own drop leads, since someone can mend it. The text has room for few, so each kind gets its turn."""
-    ordered = sorted(
-        alerts, key=lambda alert: (not alert.is_urgent, not (alert.code == "revenue_drop" and alert.app_id))
-    )
-    turns: Counter[tuple[str, bool]] = Counter()
+    """An app's own drop leads, since someone can mend it. The text is short, so one of each kind comes first."""
+    firsts: dict[tuple[str, bool], Alert] = {}
+    ordered = sorted(alerts, key=lambda alert: (not alert.is_urgent, not _is_drop_of_an_app(alert)))
+    for alert in ordered:
+        firsts.setdefault((alert.code, _is_drop_of_an_app(alert)), alert)
+    return [*firsts.values(), *(alert for alert in ordered if alert not in firsts.values())]
 
-    def turn(alert: Alert) -> int:
-        kind = (alert.code, alert.app_id is None)
-        turns[kind] += 1
-        return turns[kind]
 
-    return sorted(ordered, key=turn)
+def _is_drop_of_an_app(alert: Alert) -> bool:
+    return alert.code == "revenue_drop" and alert.app_id is not None

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from admob_pipeline.answers.digest.summary import DayTotal, Digest
 from admob_pipeline.answers.explain import causes_in
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 
 MOST_CURRENCIES = 3
 MOST_CAUSES = 2
@@ -32,7 +32,7 @@ def _currency(digest: Digest, total: DayTotal) -> Iterator[str]:
     """Its day, that day's causes, and its month."""
     code = total.currency_code
     yield f"AdMob{f' in {code}' if len(digest.totals) > 1 else ''} on {total.day:%A} {total.day}"
-    earned = spoken(total.actual_micros, code)
+    earned = format_money(total.actual_micros, code)
     if total.norm_micros and total.change_micros is not None:
         earned += f", {total.change_micros / total.norm_micros:+z.0%} on a usual {total.day:%A}"
     yield earned

@@ -19,7 +19,7 @@ from admob_pipeline.answers.explain.search import (
     find_causes,
     largest_change,
 )
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.marts.names import Names
 
 LEAST_SHARED_CHANGE = 0.15  # What no cause holds is one itself, if it moved by this share.
@@ -70,7 +70,7 @@ def name_causes(
     causes = []
     for each in found:
         label = _label(each.where, names, is_alone=len(found) == 1)
-        amount = spoken(each.change, currency_code, signed=True)
+        amount = format_money(each.change, currency_code, signed=True)
         if each.change != each.micros.change:
             amount += " beyond what is unattributed"
         how = volume_and_price(each.micros, each.impressions)

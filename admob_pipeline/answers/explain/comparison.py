@@ -8,7 +8,7 @@ from fractions import Fraction
 from statistics import median
 
 from admob_pipeline.answers.explain.figure import Figure
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.periods import Period, spans
 from admob_pipeline.marts.days import DETAIL, Days, read_days_in
 from admob_pipeline.marts.norms import ACCOUNT, APP, Norm, read_norms
@@ -147,7 +147,7 @@ def _add(
     if app_id:
         unattributed, total = of_account("unattributed_micros"), of_account("estimated_earnings_micros")
         if abs(unattributed.change) > max(MOST_UNATTRIBUTED_CHANGE * total.usual, abs(micros.change) / 2):
-            now, before = (spoken(each, last.currency_code) for each in (unattributed.actual, unattributed.usual))
+            now, before = (format_money(each, last.currency_code) for each in (unattributed.actual, unattributed.usual))
             after = f" went from {before} to {now}, so one app's total can't be compared."
             comparison.note("The amount under no app in", stored.publisher_id, after)
             return

@@ -12,7 +12,7 @@ from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
 from admob_pipeline.answers.explain.figure import Figure, describe_change, volume_and_price, volume_part
 from admob_pipeline.answers.falls import Falls, Revenue
 from admob_pipeline.answers.studio import read_studio
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.periods import Period
 from admob_pipeline.marts import Names, choose_accounts
 from admob_pipeline.marts.days import ADMOB_NETWORK
@@ -42,6 +42,7 @@ class Explainer:
         return self.day_of(day, self._chosen(publisher_id, app_id), app_id)
 
     def day_of(self, day: date, accounts: Sequence[str], app_id: str | None = None) -> Explanation:
+        """As `day`, for several accounts."""
         if day not in self._fallen_apps:
             studio = read_studio(self.session, Period(day, day), self.accounts)
             self._fallen_apps[day] = [app for _, app in Falls(studio, Revenue()).on(day).fallen if app]
@@ -118,7 +119,7 @@ class Explainer:
 
 def _headline(asked: Explanation, micros: Figure, accounts: Sequence[Compared]) -> str:
     currency_code = accounts[0].currency_code
-    earned, usual = spoken(micros.actual, currency_code), spoken(micros.usual, currency_code)
+    earned, usual = format_money(micros.actual, currency_code), format_money(micros.usual, currency_code)
     if asked.period is None:
         weekday = f"{asked.day:%A}"
         return (
@@ -130,15 +131,14 @@ def _headline(asked: Explanation, micros: Figure, accounts: Sequence[Compared]) 
         round(sum(account.micros.usual / len(account.samples.own) for account in accounts)),
         round(sum(account.micros.actual / len(account.samples.own) for account in accounts)),
     )
-    return (
-        f"{asked.period}: {earned}, or {spoken(daily.actual, currency_code)} a day,"
-        f" {describe_change(daily, currency_code)} on {spoken(daily.usual, currency_code)} a day in {asked.against}"
-    )
+    now, before = format_money(daily.actual, currency_code), format_money(daily.usual, currency_code)
+    change = describe_change(daily, currency_code)
+    return f"{asked.period}: {earned}, or {now} a day, {change} on {before} a day in {asked.against}"
 
 
 def _unattributed(micros: int, currency_code: str) -> str:
     why = "it is in AdMob's total, but under no app or ad source" if micros > 0 else "AdMob's rows exceed its total"
-    return f"{spoken(micros, currency_code)} is unattributed: {why}."
+    return f"{format_money(micros, currency_code)} is unattributed: {why}."
 
 
 def _may_be_late(cause: Cause) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 from admob_pipeline.common.periods import Period
 
 
@@ -68,5 +68,5 @@ def lines(explanation: Explanation) -> Iterator[str]:
             yield f"  No part stands out. Overall, {total.how}. The change is largest here:"
         yield from (f"  {cause.text}" for cause in causes)
         if total.rest_micros:
-            yield f"  The rest: {spoken(total.rest_micros, total.currency_code, signed=True)}"
+            yield f"  The rest: {format_money(total.rest_micros, total.currency_code, signed=True)}"
     yield from explanation.notes

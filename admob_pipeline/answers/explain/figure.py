@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from admob_pipeline.common.money import spoken
+from admob_pipeline.common.money import format_money
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Figure:
 def describe_change(micros: Figure, currency_code: str) -> str:
     """Such as "-$306 (-3%)"."""
     relative = f" ({micros.change / micros.usual:+z.0%})" if micros.usual > 0 else ""
-    return spoken(micros.change, currency_code, signed=True) + relative
+    return format_money(micros.change, currency_code, signed=True) + relative
 
 
 def volume_part(micros: Figure, impressions: Figure) -> int:
