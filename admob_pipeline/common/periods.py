@@ -15,7 +15,6 @@ from admob_pipeline.common.errors import AdmobError
 
 YEARS = range(2000, 2200)
 DAY = timedelta(days=1)
-LAST_YEAR = "last-year"
 
 ReadDay = Callable[[str], date]
 

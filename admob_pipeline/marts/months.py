@@ -17,12 +17,8 @@ class Month:
     is_final: bool
     not_final_reason: Literal["no_receipts", "month_open", "days_missing", "read_before_freeze", "days_young"] | None
     can_be_final_at: datetime
-    frozen_at: datetime
     reporting_time_zone: str | None
-    days_in_month: int
-    days_read: int
     days_missing: int
-    days_final: int
 
 
 def read_months(session: Session, period: Period | None = None, accounts: Collection[str] | None = None) -> list[Month]:
