@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from admob_pipeline.answers.report.options import given, takes_options
+from admob_pipeline.common.config import DEFAULT_CONFIG
 from admob_pipeline.common.errors import needing_extra
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @takes_options()
-def report(config: str | Path | Mapping[str, Any] = "secrets/config.json", **options: Any) -> "pa.Table":
+def report(config: str | Path | Mapping[str, Any] = DEFAULT_CONFIG, **options: Any) -> "pa.Table":
     """Asks AdMob one question, as `admob report` does. Returns all of the answer, or raises `AdmobError`.
 
     `config` is the connector's config or its file. `start` and `end` are the command's --from and --to.

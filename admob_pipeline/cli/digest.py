@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from admob_pipeline.answers.digest import digest_lines
-from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption, WebhookOption
+from admob_pipeline.cli.options import DEFAULT_DESTINATION, DayArgument, DestinationOption, WebhookOption
 from admob_pipeline.common.terminal import say
 from admob_pipeline.monitor import read_digest
 from admob_pipeline.monitor.webhook import post_digest, webhook_url
@@ -15,10 +15,7 @@ from admob_pipeline.warehouse import Warehouse
 
 
 def digest(
-    day: Annotated[
-        str | None,
-        typer.Argument(metavar="[DAY]", help="Such as 2026-11-30, or yesterday. By default, the last finished day."),
-    ] = None,
+    day: DayArgument = None,
     destination: DestinationOption = DEFAULT_DESTINATION,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     post: Annotated[bool, typer.Option("--post", help="Send it to the webhook too.")] = False,

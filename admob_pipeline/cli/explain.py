@@ -7,16 +7,13 @@ import msgspec
 import typer
 
 from admob_pipeline.answers.explain import explain_revenue, lines
-from admob_pipeline.cli.options import DEFAULT_DESTINATION, DestinationOption
+from admob_pipeline.cli.options import DEFAULT_DESTINATION, DayArgument, DestinationOption
 from admob_pipeline.common.terminal import say
 from admob_pipeline.warehouse import Warehouse
 
 
 def explain(
-    day: Annotated[
-        str | None,
-        typer.Argument(metavar="[DAY]", help="Such as 2026-11-30, or yesterday. By default, the last finished day."),
-    ] = None,
+    day: DayArgument = None,
     destination: DestinationOption = DEFAULT_DESTINATION,
     month: Annotated[str | None, typer.Option(metavar="PERIOD", help="Such as 2026-11, 2026-Q4 or 2026.")] = None,
     start: Annotated[str | None, typer.Option("--from", metavar="DAY", help="Explain a period from this day.")] = None,

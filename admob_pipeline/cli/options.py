@@ -17,6 +17,10 @@ ConfigOption = Annotated[
         help="The connector's JSON config. Variables such as ADMOB_REFRESH_TOKEN fill in what it lacks.",
     ),
 ]
+DayArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[DAY]", help="Such as 2026-11-30, or yesterday. By default, the last finished day."),
+]
 DestinationOption = Annotated[
     str,
     typer.Option(

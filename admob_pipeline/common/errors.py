@@ -11,7 +11,7 @@ from source_admob.config import AdmobError as AdmobError
 from source_admob.config import ConfigError as ConfigError
 from source_admob.config import mask
 
-NO_RETRY = "config_error"
+NO_RETRY = "config_error"  # The Airbyte protocol's type for a failure that only the user can mend.
 GOOGLE_ADS_STEP, MARTS_STEP = "Google Ads", "marts"
 
 

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from admob_pipeline.answers.alerts import Alert
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.terminal import say
-from admob_pipeline.monitor.rules import Alert
 from admob_pipeline.monitor.webhook import NotPostedError, post_alerts
 from admob_pipeline.warehouse import POSTS_TABLE, RAW_SCHEMA, Warehouse, quote
 

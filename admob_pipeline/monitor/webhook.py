@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import requests
 
+from admob_pipeline.answers.alerts import Alert
 from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.terminal import printable
-from admob_pipeline.monitor.rules import Alert
 from admob_pipeline.warehouse import Warehouse
 from source_admob.config import is_loopback, unquoted
 
