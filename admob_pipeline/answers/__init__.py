@@ -1,1 +1,5 @@
-"""What `admob report`, `explain`, `close` and `verify` work out, and the alerts about revenue."""
+"""What the commands work out: report, explain, digest, close, verify, waterfall, and the alerts about revenue.
+
+The alerts and `explain` share `studio` (all accounts' days), `falls` (sudden drops) and `declines` (slow ones, which
+`trends` fits).
+"""

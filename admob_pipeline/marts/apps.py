@@ -57,7 +57,7 @@ def find_app(wanted: str, apps: Iterable[App]) -> App:
 
 
 def only_app(wanted: str, found: list[App]) -> App:
-    """The one among the apps that were found for a name."""
+    """Chooses among the apps that were found for a name, or asks the user to."""
     exactly = [app for app in found if app.label == wanted.strip()]  # Names can differ in their case alone.
     if len(exactly) == 1:
         return exactly[0]

@@ -1,4 +1,4 @@
-"""Each day's standing, as the mart `admob__days` has it."""
+"""Reads the mart `admob__days`: whether each day is loaded, finished and final, and what it earned."""
 
 import re
 from collections.abc import Collection
@@ -17,6 +17,7 @@ ADMOB_NETWORK = "5450213213286189855"
 LAST_ZONE = "Etc/GMT+12"  # No day ends later than here.
 # Time zones put accounts up to two days apart. One that is further behind has stopped, and isn't waited for.
 MOST_DAYS_APART = timedelta(2)
+# Conditions in SQL. The mart has a row for each stream's day, and these choose the stream.
 REVENUE = "is_revenue_source"
 DETAIL = "stream_name = 'mediation_reports'"
 

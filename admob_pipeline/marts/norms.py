@@ -48,7 +48,10 @@ class Norm:
 
     @property
     def most_micros(self) -> int:
-        """What it earned if all that is unattributed beyond the usual is its own. An account's includes that."""
+        """The most that it can have earned: its earnings, and all that is unattributed beyond the usual.
+
+        An account's earnings already include what is unattributed.
+        """
         extra = 0 if self.level == ACCOUNT else max(0, self.extra_unattributed_micros)
         return self.estimated_earnings_micros + extra
 

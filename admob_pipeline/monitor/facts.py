@@ -86,7 +86,7 @@ class Mismatch(Struct):
 class Reconciliation(Struct):
     """The settled days of all accounts on which the detail was compared with the daily totals.
 
-    On accepted days AdMob disagrees with itself, as their receipts say. Those are no mismatches.
+    On an accepted day, its receipt says that AdMob's own figures disagree. That doesn't count as a mismatch.
     """
 
     settled_days: int

@@ -114,7 +114,7 @@ def _run(row: dict[str, Any]) -> Run:
 
 
 def _admob_streams(raw: Schema) -> dict[str, list[Freshness]]:
-    """Receipts speak for a report. Rows speak for a list, and for a report that has no receipts yet."""
+    """A report's freshness comes from its receipts. That of a list, or of a report with none, comes from its rows."""
     latest = "stream, publisher_id, max(checked_at) as synced_at, max(date) as last_day"
     receipts = [Freshness(**row) for row in raw.select(latest, RECEIPTS_TABLE, "group by 1, 2")]
     streams = [name for name, columns in raw.tables.items() if "publisher_id" in columns and "synced_at" in columns]

@@ -33,7 +33,7 @@ HOUR = timedelta(hours=1)
 
 
 class Health(Struct):
-    """The shape of `admob status --json`. `failures` has each cause that no later sync has got past."""
+    """The shape of `admob status --json`. `failures` leaves out those that a later sync has mended."""
 
     healthy: bool
     version: str

@@ -111,7 +111,10 @@ def _paid_micros(scope: Scope, days: Mapping[str, Days], micros: Mapping[Balance
 
 
 def _round_accounts(micros: Mapping[Balance, int], paid_micros: Mapping[Balance, int]) -> tuple[Amounts, Amounts]:
-    """Both, rounded. An account that is paid in its reporting currency shows one figure twice, not two a cent apart."""
+    """The reported amounts and the paid ones, rounded.
+
+    An account that is paid in its reporting currency shows one figure twice, not two that are a cent apart.
+    """
     paid = _round_by_currency(paid_micros, fixed={})
     # Paid amounts can be reused only in a currency where all of them are reported amounts too.
     converted = {balance.currency_code for balance, amount in paid_micros.items() if micros.get(balance) != amount}
@@ -120,6 +123,7 @@ def _round_accounts(micros: Mapping[Balance, int], paid_micros: Mapping[Balance,
 
 
 def _round_by_currency(micros: Mapping[Balance, int], fixed: Amounts) -> Amounts:
+    """Each currency's amounts add up to its rounded total. Those in `fixed` are rounded already, and stay."""
     amounts = dict(fixed)
     for currency_code in {balance.currency_code for balance in micros}:
         balances = [balance for balance in micros if balance.currency_code == currency_code]

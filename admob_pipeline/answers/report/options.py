@@ -15,7 +15,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class Option(NamedTuple):
     name: str  # On the command line and in MCP. Python can't have an argument called "from".
-    kind: type  # What those two take: str, int, bool, list (of names) or dict (of such lists).
+    kind: type  # What the command line and MCP take: str, int, bool, list (of names) or dict (of such lists).
     metavar: str | None
     help: str
 

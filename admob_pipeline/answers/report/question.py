@@ -17,8 +17,8 @@ TIME_UNITS = {"DATE": Unit.DAY, "WEEK": Unit.WEEK, "MONTH": Unit.MONTH, "QUARTER
 
 
 class Ratio(NamedTuple):
-    above: str
-    below: str
+    numerator: str
+    denominator: str
     times: int = 1
 
 
@@ -31,7 +31,7 @@ RATIOS = {
     "OBSERVED_ECPM": Ratio("ESTIMATED_EARNINGS", "IMPRESSIONS", 1000),
     "AVERAGE_CPI": Ratio("ESTIMATED_COST", "INSTALLS"),
 }
-# One request is offered to several of these, and each counts it.
+# One ad request is offered to several ad sources and instances, and each counts it.
 OVERLAPPING = ("AD_SOURCE", "AD_SOURCE_INSTANCE")
 VERSIONS = ("APP_VERSION_NAME", "MOBILE_OS_VERSION", "GMA_SDK_VERSION")
 SHORT_NAMES = {
@@ -102,7 +102,7 @@ def field_names(names: Names, report_type: str) -> list[str]:
 
 def parts_of(metric: str) -> Sequence[str]:
     """The metrics that AdMob is asked for, to work this one out."""
-    return [RATIOS[metric].above, RATIOS[metric].below] if metric in RATIOS else [metric]
+    return [RATIOS[metric].numerator, RATIOS[metric].denominator] if metric in RATIOS else [metric]
 
 
 def split(names: Names) -> list[str]:

@@ -198,7 +198,10 @@ def _value(metric: str, sums: ColumnSums) -> float | None:
     if metric not in RATIOS:
         return sums.get(_summed_column(metric), 0 if METRICS[metric].adds_up else None)
     ratio = RATIOS[metric]
-    above, below = ratio.times * sums.get(_summed_column(ratio.above), 0), sums.get(_summed_column(ratio.below), 0)
-    if below <= 0:  # A remainder's impressions can be negative, and then it has no eCPM.
+    numerator = ratio.times * sums.get(_summed_column(ratio.numerator), 0)
+    denominator = sums.get(_summed_column(ratio.denominator), 0)
+    if denominator <= 0:  # A remainder's impressions can be negative, and then it has no eCPM.
         return None
-    return round(Fraction(int(above), int(below))) if METRICS[metric].micros_column else above / below
+    if METRICS[metric].micros_column:
+        return round(Fraction(int(numerator), int(denominator)))
+    return numerator / denominator

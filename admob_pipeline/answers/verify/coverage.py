@@ -13,7 +13,7 @@ from admob_pipeline.common.errors import AdmobError
 from admob_pipeline.common.periods import DAY, Period, Unit, spans
 from admob_pipeline.marts.days import Days
 
-# A period is taken from an amount only if a wrong amount would fit some period as rarely as this.
+# A part of a week or month is inferred from its amount only if the chance that a wrong amount fits too is under this.
 MOST_CHANCE = Decimal("0.01")
 
 

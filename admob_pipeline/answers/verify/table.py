@@ -32,7 +32,7 @@ class RawTable:
     """The file's cells, as text."""
 
     header: list[str]
-    lines: dict[int, list[str]]  # By line number. None is empty.
+    lines: dict[int, list[str]]  # By line number. Empty lines are left out.
 
 
 def read_table(path: Path) -> RawTable:

@@ -24,7 +24,8 @@ class Attempt(NamedTuple):
 def verify(session: Session, path: Path, options: Options) -> Verdict:
     """Raises `AdmobError` if the two can't be compared.
 
-    A guess ends in a difference only if as many other figures agree, and so bear it out.
+    Where the file's meaning was guessed, differences are reported only if at least as many figures agree. With fewer,
+    the guess is probably what is wrong.
     """
     differing = []
     problems: list[str] = []
