@@ -167,7 +167,7 @@ class DuckDB(Warehouse):
     @contextmanager
     def snapshot_kept(self, make_snapshot: Callable[[], bytes]) -> Iterator[None]:
         try:
-            with suppress(AdmobError, OSError):  # Monitoring never stops a sync.
+            with suppress(Exception):  # Monitoring never stops a sync, even by a fault of its own.
                 self.snapshot.unlink(missing_ok=True)
                 self.snapshot.touch(mode=0o600)
                 shutil.copymode(self.path, self.snapshot)

@@ -172,6 +172,13 @@ def test_a_monitor_that_may_not_open_the_lock_still_sees_a_live_sync(tmp_path, m
         assert [run["status"] for run in status_json(destination)["runs"]] == ["running"]
 
 
+def test_a_fault_in_judging_the_stored_figures_does_not_stop_the_sync_that_would_replace_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("admob_pipeline.monitor.runs.read_facts", Mock(side_effect=ZeroDivisionError))
+    warehouse = Warehouse.parse(tmp_path / "admob.duckdb")
+    succeed(warehouse)
+    assert warehouse.query(f"select status from {RUNS}") == [{"status": "succeeded"}]
+
+
 def test_ctrl_c_while_the_libraries_load_ends_the_command_quietly(monkeypatch):
     monkeypatch.setattr("admob_pipeline.__main__.import_module", Mock(side_effect=KeyboardInterrupt))
     done = admob("status")
