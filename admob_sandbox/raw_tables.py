@@ -48,7 +48,7 @@ def from_sandbox(sandbox: Sandbox, publisher_id: str, read_at: datetime) -> Stor
         sandbox.totals(by=("DATE", *COLUMNS), metric=metric, publisher_id=publisher_id)
         for metric in ("ESTIMATED_EARNINGS", "IMPRESSIONS")
     )
-    facts = dict(zip(("date", *COLUMNS.values()), map(list, zip(*micros, strict=True)), strict=True))
+    facts = {name: [key[place] for key in micros] for place, name in enumerate(("date", *COLUMNS.values()))}
     apps = {app.app_id: app.name for app in account.app_list()}
     sources = {source.ad_source_id: source.title for source in AD_SOURCES}
     facts["app_name"] = [apps[app_id] for app_id in facts["app_id"]]

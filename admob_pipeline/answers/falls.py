@@ -109,8 +109,9 @@ class Falls:
     def _own_fall(self, publisher_id: str, app_id: str | None) -> Fall:
         def level(day: date) -> float | None:
             figures = self._studio.accounts[publisher_id].get(day)
-            row = figures and (figures.apps.get(app_id) if app_id else figures.account)
-            return self._measure.level(figures, row) if figures and row else None
+            if figures is None or (row := figures.row_of(app_id)) is None:
+                return None
+            return self._measure.level(figures, row)
 
         subject, last_day = (publisher_id, app_id), self._studio.last_days[publisher_id]
         days = days_down(last_day, lambda day: subject in self.on(day).fallen, level, self._measure.threshold)
@@ -136,7 +137,7 @@ class Falls:
 
     def _judge(self, day: date) -> Verdict:
         accounts, measure, shared = self._studio.on(day), self._measure, self._shared(day)
-        fallen = {}
+        fallen: dict[tuple[str, str | None], Norm] = {}
         for publisher_id, figures in accounts.items():
             beside = shared.beside(publisher_id, app_id=None)
             apps = [

@@ -69,6 +69,10 @@ class AccountDay:
     # On such a day: the most that the AdMob Network's own level can be, in each app and (under None) in the account.
     network_levels: dict[str | None, float] = field(default_factory=dict)
 
+    def row_of(self, app_id: str | None) -> Norm | None:
+        """An app's, or else the account's."""
+        return self.apps.get(app_id) if app_id else self.account
+
     def matters(self, part: Norm) -> bool:
         """Whether an app or an ad source is large enough to judge."""
         return part.is_reliable and part.usual_earnings_micros >= LEAST_SHARE * self.account.usual_earnings_micros > 0

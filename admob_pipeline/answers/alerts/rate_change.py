@@ -93,9 +93,10 @@ class _RateMeasure:
         if subject not in self._swings:
             distances = []
             for figures in self._studio.accounts[row.publisher_id].values():
-                own = figures.apps.get(row.app_id) if row.app_id else figures.account
-                counts = own and self._actual_and_expected(figures, own)
-                if own and counts and (self.level(figures, own) or 0) > 1 - self.threshold:
+                if (own := figures.row_of(row.app_id)) is None:
+                    continue
+                counts, level = self._actual_and_expected(figures, own), self.level(figures, own)
+                if counts and level and level > 1 - self.threshold:
                     distances.append(abs(counts[0] / counts[1] - 1))
             self._swings[subject] = median(distances or [0])
         return self._swings[subject]

@@ -23,7 +23,8 @@ def revenue_alerts(session: Session, now: datetime, drop_percent: float = DEFAUL
     """Those that stand now. There are none until the marts are built."""
     if not has_marts(session, *NORM_MARTS, "restatements"):
         return []
-    alerts, explainer = [], Explainer(session)
+    alerts: list[Alert] = []
+    explainer = Explainer(session)
     for period, accounts in _last_days(session):
         # The last days of an account that is no longer synced would otherwise alert for ever.
         days = read_days_in(session, REVENUE, period, accounts)
@@ -55,7 +56,8 @@ def slow_declines(session: Session) -> list[Decline]:
     """What the alert `slow_decline` finds, as of each account's last finished day."""
     if not has_marts(session, *NORM_MARTS):
         return []
-    declines, names = [], Names(session)
+    declines: list[Decline] = []
+    names = Names(session)
     for period, accounts in _last_days(session):
         declines += find_declines(read_studio(session, Period.ending(period.last, HISTORY_DAYS), accounts), names)
     return declines

@@ -51,7 +51,7 @@ def forecast(earned: Mapping[date, int], days: Sequence[date]) -> Forecast:
     errors = _errors(history, expected, len(days))
     if len(errors) < LEAST_ERRORS:
         return Forecast(micros, note="A range needs more history.")
-    margin = round(abs(micros) * np.percentile(np.abs(errors), RANGE_PERCENT))
+    margin = round(abs(micros) * float(np.percentile(np.abs(errors), RANGE_PERCENT)))
     return Forecast(micros, max(0, micros - margin), micros + margin)
 
 
@@ -76,5 +76,5 @@ def _has_moved(history: Floats, expected: Floats, days: int) -> bool:
     is_known = ~np.isnan(history[-days:] + expected[:-7][-days:])
     actual, predicted = history[-days:][is_known].sum(), expected[:-7][-days:][is_known].sum()
     earlier = np.abs(_errors(history[:-days], expected, days))
-    ordinary = np.percentile(earlier, ORDINARY_PERCENT) if len(earlier) else 0
+    ordinary = float(np.percentile(earlier, ORDINARY_PERCENT)) if len(earlier) else 0.0
     return bool(abs(actual - predicted) > max(LEAST_MOVE, ordinary) * predicted)
