@@ -35,12 +35,13 @@ def test_a_subprocess_and_its_duckdb_keep_the_time():
 
 
 @pytest.mark.parametrize("kind", ["duckdb", "postgres"])
-def test_a_warehouse_keeps_the_time(kind, request, tmp_path):
+@pytest.mark.parametrize("moment", [LEAP_DAY, datetime(2020, 5, 1, 12, tzinfo=UTC)], ids=["later", "earlier"])
+def test_a_warehouse_keeps_the_time(kind, moment, request, tmp_path):
     warehouse = Warehouse.parse(tmp_path / "a.duckdb" if kind == "duckdb" else request.getfixturevalue("postgres_url"))
     warehouse.execute("create table made as select now() as made_at")
-    with at(LEAP_DAY):
+    with at(moment):
         before = datetime.now(UTC)
         [row] = warehouse.query("select made_at, now() as a, current_timestamp as b, current_date as c from made")
         assert before - timedelta(seconds=1) < row["a"] == row["b"] < datetime.now(UTC) + timedelta(seconds=1)
-    assert row["c"] == LEAP_DAY.date()
+    assert row["c"] == moment.date()
     assert is_soon_after(ORDINARY_DAY, row["made_at"])
