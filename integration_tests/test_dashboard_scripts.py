@@ -1,14 +1,13 @@
-"""Runs the tests of the page's scripts, which are the *.test.js files in this folder."""
+"""Runs the tests of the dashboard's scripts, which are the *.test.js files in unit_tests/dashboard."""
 
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from integration_tests.services import unavailable
+from integration_tests.services import ROOT, unavailable
 
-FILES = sorted(Path(__file__).parent.glob("*.test.js"))
+FILES = sorted(ROOT.glob("unit_tests/dashboard/*.test.js"))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
