@@ -1,4 +1,6 @@
-{%- set grain = 'judged.publisher_id, judged.currency_code, judged.mediation_group_id, days.format, judged.line_type' -%}
+{%- set grain -%}
+    judged.publisher_id, judged.currency_code, judged.mediation_group_id, days.format, judged.line_type
+{%- endset -%}
 
 -- A line's own figures won't do, since one line can serve several formats, as in AdMob's default group.
 select
