@@ -57,6 +57,7 @@ def what_children_are_given(process, folder):
     return children, files
 
 
+@pytest.mark.full
 def test_a_sync_from_the_environment_gives_its_secrets_to_no_file_and_no_child_that_needs_none(tmp_path, postgres_url):
     """With the real dbt, which gets ready during the load, and builds nothing until that has ended."""
     user, marts_when_ready = User(tmp_path, postgres_url), []

@@ -143,6 +143,7 @@ def test_the_source_is_told_which_days_are_stored_in_which_currency(sync):
     ]
 
 
+@pytest.mark.full
 def test_a_state_comes_back_as_it_was_sent_whatever_its_shape_or_size(sync):
     huge = ["no object", {"version": 1, "accounts": "x" * 25_000_000}]
     assert sync(day(1, 1), state(huge), DONE).failures == []

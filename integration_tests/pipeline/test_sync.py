@@ -103,6 +103,7 @@ def test_a_restored_backup_carries_on_from_its_own_state(user, sandbox, request)
 
 
 @pytest.mark.usefixtures("duckdb_kept_open")
+@pytest.mark.full
 def test_a_refresh_recovers_from_a_new_currency_and_a_new_definition_over_all_stored_history(user, sandbox):
     start = ago(sandbox, 50)
     report = {"name": "by_place", "report_type": "mediation", "dimensions": ["APP"], "metrics": ["ESTIMATED_EARNINGS"]}

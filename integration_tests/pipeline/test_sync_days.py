@@ -53,6 +53,7 @@ def test_the_last_five_days_and_a_young_accounts_first_are_removed_when_withdraw
     assert len(sandbox.totals()) == 15
 
 
+@pytest.mark.full
 def test_valid_empty_replies_lose_nothing_in_a_first_sync_after_a_pause_or_in_a_refresh(user, sandbox):
     start = ago(sandbox, 90)
     user.save(sandbox.config(start_date=str(start), end_date=str(ago(sandbox, 30))))
@@ -79,6 +80,7 @@ def test_a_sync_loads_only_what_changed_however_old(user, sandbox):
     assert user.micros(TOTALS, "date") == sandbox.totals(start=ago(sandbox, 90))
 
 
+@pytest.mark.full
 def test_deleted_detail_stays_deleted_until_a_refresh_is_asked_to_start_there(user, sandbox):
     start, kept_from = ago(sandbox, 60), ago(sandbox, 40)
     user.save(sandbox.config(start_date=str(start)))
@@ -95,6 +97,7 @@ def test_deleted_detail_stays_deleted_until_a_refresh_is_asked_to_start_there(us
 
 
 @pytest.mark.parametrize("has_later_start", [False, True])
+@pytest.mark.full
 def test_a_new_currency_reaches_every_stored_day_and_needs_a_refresh_only_to_pass_the_start(
     user, sandbox, has_later_start
 ):
@@ -115,6 +118,7 @@ def test_a_new_currency_reaches_every_stored_day_and_needs_a_refresh_only_to_pas
 
 
 @pytest.mark.parametrize("reason", ["expired", "after the end"])
+@pytest.mark.full
 def test_days_that_cannot_be_converted_are_kept_and_named_by_every_sync_until_they_go(user, sandbox, reason):
     settings = {"start_date": str(ago(sandbox, 100))}
     user.save(sandbox.config(**settings))
@@ -140,6 +144,7 @@ def test_days_that_cannot_be_converted_are_kept_and_named_by_every_sync_until_th
     assert user.warehouse.query(f"select 1 from {moved}") == []
 
 
+@pytest.mark.full
 def test_setting_the_currency_back_recovers_from_days_that_cannot_be_converted(user, sandbox):
     start = ago(sandbox, 100)
     user.save(sandbox.config(start_date=str(start)))
@@ -154,6 +159,7 @@ def test_setting_the_currency_back_recovers_from_days_that_cannot_be_converted(u
     assert user.micros(TOTALS, "date") == sandbox.totals(start=start)
 
 
+@pytest.mark.full
 def test_a_refresh_forgets_neither_an_account_whose_login_is_gone_nor_its_currency(user, two_accounts):
     config = two_accounts.config()
     user.save(config)
@@ -169,6 +175,7 @@ def test_a_refresh_forgets_neither_an_account_whose_login_is_gone_nor_its_curren
     assert len(stored(user, SECOND)) == 21
 
 
+@pytest.mark.full
 def test_the_healthy_account_goes_on_while_another_cannot_be_read_during_a_refresh(user, two_accounts):
     sandbox = two_accounts
     user.save(sandbox.config(lookback_days=3))
@@ -184,6 +191,7 @@ def test_the_healthy_account_goes_on_while_another_cannot_be_read_during_a_refre
     assert stored(user, FIRST) == sandbox.totals()
 
 
+@pytest.mark.full
 def test_a_refresh_after_a_fast_clock_was_corrected_keeps_its_rows(user, sandbox):
     days = {"start_date": str(ago(sandbox, 9)), "end_date": str(ago(sandbox, 1))}
     user.save(sandbox.config(custom_reports=[REPORT], **days))

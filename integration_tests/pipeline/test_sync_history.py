@@ -35,6 +35,7 @@ def delete_before(user, day):
     user.warehouse.execute(f"delete from admob_raw.{DETAIL} where date < %s", day)
 
 
+@pytest.mark.full
 def test_a_new_definition_in_one_config_keeps_the_other_configs_days(user, sandbox, use):
     for account in (A, B):
         use(account, 20, custom_reports=[MINE])
@@ -48,6 +49,7 @@ def test_a_new_definition_in_one_config_keeps_the_other_configs_days(user, sandb
     assert (stored(user, "mine", B), list(user.micros("admob_raw.mine", "app_id"))) == (expected, [(None,)])
 
 
+@pytest.mark.full
 def test_a_new_currency_in_one_config_converts_its_own_account_after_another_configs_refresh(user, use):
     for account, options in ((A, ()), (B, ()), (A, ("--refresh",))):
         use(account, 20)
@@ -58,6 +60,7 @@ def test_a_new_currency_in_one_config_converts_its_own_account_after_another_con
     assert len(stored(user, "daily_totals", B)) == 21
 
 
+@pytest.mark.full
 def test_expired_days_in_the_old_currency_are_named_though_another_config_ended_the_refresh(user, sandbox, use):
     sandbox.add_account(Account(OLD, rows_per_day=6, apps=2, history_days=100))
     use(OLD, 100)
@@ -73,6 +76,7 @@ def test_expired_days_in_the_old_currency_are_named_though_another_config_ended_
     )
 
 
+@pytest.mark.full
 def test_deleted_days_stay_deleted_when_the_start_is_older_than_admob_keeps(user, sandbox, use):
     use(A, 3000)
     user.load(DETAIL)
@@ -90,6 +94,7 @@ def test_an_earlier_start_brings_deleted_days_back_too(user, sandbox, use):
     assert stored(user, DETAIL, A) == sandbox.totals(start=ago(sandbox, 40))
 
 
+@pytest.mark.full
 def test_a_refresh_leaves_no_hole_in_an_account_with_a_shorter_history(user, sandbox, use):
     for account, days in ((A, 50), (B, 30)):
         use(account, days)
@@ -100,6 +105,7 @@ def test_a_refresh_leaves_no_hole_in_an_account_with_a_shorter_history(user, san
     assert stored(user, DETAIL, B) == sandbox.totals(publisher_id=B, start=ago(sandbox, 20))
 
 
+@pytest.mark.full
 def test_the_first_kept_day_returns_after_admob_emptied_it(user, sandbox, use):
     use(A, 30)
     user.load(DETAIL)
@@ -132,6 +138,7 @@ def test_rows_that_were_deleted_to_load_them_again_all_come_back_beside_a_younge
     assert [stored(user, DETAIL, key) for key in (A, B)] == [sandbox.totals(publisher_id=key) for key in (A, B)]
 
 
+@pytest.mark.full
 def test_with_its_state_lost_a_table_loses_a_withdrawn_day_but_not_more_than_a_week(user, sandbox, use):
     def withdraw_and_forget(*days_ago):
         for days in days_ago:

@@ -67,6 +67,7 @@ def test_postgres_that_is_not_there_is_named_without_its_password(user):
     assert "hush" not in output
 
 
+@pytest.mark.full
 def test_a_file_that_is_open_elsewhere_is_explained(user):
     impatient = (
         "from admob_pipeline import __main__, warehouse as w; w.duckdb_file.FILE_WAIT_SECONDS = 0.3; __main__.main()"
@@ -150,6 +151,7 @@ def test_a_google_ads_source_that_cannot_start_fails_the_sync_and_admob_is_kept(
     assert user.micros("admob_raw.daily_totals", "date") == sandbox.totals()
 
 
+@pytest.mark.full
 def test_a_role_that_may_not_create_schemas_can_load_into_the_ones_it_was_given(
     user, sandbox, postgres_url, connector_here
 ):

@@ -155,6 +155,7 @@ def test_the_marts_and_the_runs_of_0_3_0_open_whole(user, sandbox):
 
 @each_release
 @pytest.mark.usefixtures("duckdb_kept_open")
+@pytest.mark.full
 def test_detail_that_was_deleted_stays_deleted_and_expired_history_stays_stored(user, sandbox, release):
     restore(user, release, "finished")
     kept_from = FIRST + timedelta(4)
@@ -189,6 +190,7 @@ def test_a_first_sync_that_was_killed_is_finished(user, sandbox, release):
 @each_release
 @on_both_databases
 @pytest.mark.usefixtures("duckdb_kept_open")
+@pytest.mark.full
 def test_a_refresh_that_was_killed_is_finished_with_no_row_of_the_old_definition(user, sandbox, release):
     restore(user, release, "killed_refresh")
     # Rows of the new definition have no app. 0.3.0 was still gathering those when it was killed.
