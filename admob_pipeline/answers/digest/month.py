@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from admob_pipeline.answers.digest.forecast import HISTORY_DAYS, RANGE_PERCENT, Forecast, forecast
 from admob_pipeline.answers.studio import MOST_UNATTRIBUTED
 from admob_pipeline.common.money import format_money
-from admob_pipeline.common.periods import Period, compared_with, month_of
+from admob_pipeline.common.periods import Period, compared_with, month_of, spans
 from admob_pipeline.marts.days import MOST_DAYS_APART, mart
 from admob_pipeline.marts.norms import ACCOUNT, APP
 from admob_pipeline.warehouse import Session
@@ -28,7 +28,7 @@ class MonthSoFar:
     last_day: date
     is_finished: bool
     actual_micros: int
-    previous_micros: int | None  # The same days of the month before, or all of it. None unless the marts have them.
+    previous_micros: int | None  # The same days of the month before, or all of it. None if either lacks a day.
     text: str
     forecast_micros: int | None = None  # For all of the month.
     low_micros: int | None = None
@@ -112,14 +112,20 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
     month = month_of(day)
     so_far, before = month.until(day), compared_with(month, until=day)
     actual = sum(_sum(earned, so_far) for earned in accounts.values())
-    is_known = all(each in earned for earned in accounts.values() for each in before.days())
-    is_known = is_known and not any(each in so_far or each in before for each in doubtful)
-    previous = sum(_sum(earned, before) for earned in accounts.values()) if is_known else None
+    # Before its first day an account earned nothing. A later day that it lacks is unknown.
+    missing = {
+        each for earned in accounts.values() for each in so_far.days() if each not in earned and each > min(earned)
+    }
+    has_before = all(each in earned for earned in accounts.values() for each in before.days())
+    is_comparable = has_before and not missing and not any(each in so_far or each in before for each in doubtful)
+    previous = sum(_sum(earned, before) for earned in accounts.values()) if is_comparable else None
 
     is_finished = so_far == month
     days = "" if is_finished else " 1" if day.day == 1 else f" 1 to {day.day}"
     text = f"{day:%B}{days}: {format_money(actual, currency_code)}"
-    if previous:
+    if missing:
+        text += f", with figures missing for {spans(missing)}"
+    elif previous:
         change = (actual / len(so_far)) / (previous / len(before)) - 1
         text += f", {change:+z.0%}{'' if len(so_far) == len(before) else ' a day'} on {before.first:%B}"
     found = Forecast() if is_finished else _forecast_month(accounts, day, doubtful)
