@@ -12,7 +12,8 @@ def exact(micros: int) -> Decimal:
 
 def rounded(micros: int, currency_code: str) -> Decimal:
     """Halves go away from zero, as in a spreadsheet."""
-    return exact(micros).quantize(Decimal(1).scaleb(-get_currency_precision(currency_code)), ROUND_HALF_UP)
+    amount = exact(micros).quantize(Decimal(1).scaleb(-get_currency_precision(currency_code)), ROUND_HALF_UP)
+    return abs(amount) if amount.is_zero() else amount  # Never -0.00.
 
 
 def apportion(parts: Sequence[int], total: Decimal) -> list[Decimal]:
@@ -34,6 +35,8 @@ def apportion(parts: Sequence[int], total: Decimal) -> list[Decimal]:
 
 def format_money(micros: int, currency_code: str, *, signed: bool = False) -> str:
     """Such as $8.40 or -$412: from 100 up, decimals are left out."""
+    if rounded(micros, currency_code).is_zero():
+        micros = 0  # So that it gets no sign.
     is_small = abs(micros) < 100_000_000
     text = format_currency(exact(micros), currency_code, "¤#,##0", locale="en_US", currency_digits=is_small)
     return f"+{text}" if signed and micros > 0 else text

@@ -29,6 +29,10 @@ def test_rounded_parts_add_up_and_each_stays_within_a_step(parts, currency):
         assert amount.as_tuple().exponent == -decimals
 
 
+def test_a_negative_remainder_that_rounds_to_nothing_has_no_sign():
+    assert (str(rounded(-3_000, "USD")), format_money(-3_000, "USD", signed=True)) == ("0.00", "$0.00")
+
+
 def test_money_in_a_sentence_is_short():
     assert format_money(-412_300_000, "USD", signed=True) == "-$412"
     assert format_money(8_400_000, "EUR", signed=True) == "+€8.40"
