@@ -46,7 +46,7 @@ def forecast(earned: Mapping[date, int], days: Sequence[date]) -> Forecast:
     if _has_moved(history, expected, days=1) or _has_moved(history, expected, days=7):
         return Forecast(note="The level of revenue has just moved.")
 
-    next_week = np.nan_to_num(expected[-7:], nan=np.nanmean(expected[-7:]))
+    next_week = np.nan_to_num(expected[-7:], nan=float(np.nanmean(expected[-7:])))
     micros = round(sum(next_week[((day - last).days - 1) % 7] for day in days))
     errors = _errors(history, expected, len(days))
     if len(errors) < LEAST_ERRORS:
