@@ -85,7 +85,7 @@ def _shared(fall: Fall, session: Session) -> Iterator[str]:
         change = _level(last_year) - 1
         yield f"A year before, it {'fell' if change < 0 else 'rose'} {abs(change):.0%}."
     for rows in _by_currency(fall.rows):
-        yield f"It came to {_against_usual(rows)}."
+        yield f"In {rows[0].currency_code} it came to {_against_usual(rows)}."
 
 
 def _first_cause(fall: Fall, explainer: Explainer) -> Iterator[str]:
