@@ -67,11 +67,21 @@ def test_debug_output_and_the_disk_hold_no_secret_and_no_report_body(connector, 
     assert (files, (connector.folder / "config.json").read_bytes()) == ([], config)
 
 
-def test_a_template_error_that_prints_the_config_is_masked(connector, live):
+def test_a_template_error_shows_nothing_of_the_config(connector, live):
     def spoil(manifest):
-        manifest["definitions"]["pages"]["retriever"]["requester"]["url"] = "{{ undeclared }}"
+        manifest["definitions"]["pages"]["retriever"]["requester"]["url"] = "{{ record }}"  # A URL has no record.
 
     connector.edit_manifest = spoil
+    result = connector.read(live.config(), "apps")
+    assert "the template `{{ record }}` failed" in result.error
+    assert [secret for secret in secrets_of(live) if secret in result.text] == []
+
+
+def test_an_unexpected_error_that_prints_the_config_is_masked(connector, live, monkeypatch):
+    def fail(retriever, *_):
+        raise ValueError(retriever.config)
+
+    monkeypatch.setattr("source_admob.components.lists.ListRetriever.read_account", fail)
     result = connector.read(live.config(), "apps")
     assert "'refresh_token': '****'" in result.text
     assert [secret for secret in secrets_of(live) if secret in result.text] == []
