@@ -78,7 +78,7 @@ def test_a_template_error_shows_nothing_of_the_config(connector, live):
 
 
 def test_an_unexpected_error_that_prints_the_config_is_masked(connector, live, monkeypatch):
-    def fail(retriever, *_):
+    def fail(retriever, *_, **__):
         raise ValueError(retriever.config)
 
     monkeypatch.setattr("source_admob.components.lists.ListRetriever.read_account", fail)
