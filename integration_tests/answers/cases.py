@@ -109,6 +109,8 @@ def explained():
     yield replace(incidents, facts=incidents.facts.drop_columns("app_name").append_column("app_name", names))
     bad_week, flat_week = ("price", {"app_id": 0, "country": 0}, 0, [0.5] * 7), ("price", {}, -49, [0.97] * 7)
     yield account("periods", bad_week, flat_week, ("requests", SECOND_APP, -15, [0.1]), first=-66, last=6, by=AXES)
+    # Unlike "price", it has every dimension. With one row for each app, a fall of 30% could be that row's own swing.
+    yield account("sliding", ("price", APP, 0, SLIDE), first=-14, last=41, by=AXES)
 
 
 # How much of each fact the reports' rows have. The rest is the day's remainder.

@@ -84,6 +84,16 @@ def test_when_no_part_stands_out_it_says_where_the_change_is_largest(periods):
     assert "No part stands out. Overall, impressions rose " in periods.run(*options).stdout
 
 
+def test_a_sliding_app_is_the_first_cause_against_the_weeks_before_its_slide(account):
+    """The other apps grew by as much as it lost, so the total gives no hint."""
+    options = ("--from", day(28), "--to", day(41), "--against", f"{day(-14)}..{day(-1)}")
+    cause = account("sliding").json("explain", *options)["causes"][0]
+    assert (cause["where"], cause["stands_out"]) == ({"app_id": "sliding~app-01"}, True)
+    before, now = (cases.earned("sliding", first, first + 13, **cause["where"]) for first in (-14, 28))
+    assert cause["change_micros"] == now - before
+    assert cause["price_micros"] / cause["change_micros"] > 0.8
+
+
 def test_a_slow_decline_is_named_only_where_it_bears_on_the_question(account):
     def declines(*options):
         return [note for note in account("price").json("explain", *options)["notes"] if "has slid" in note]
