@@ -8,7 +8,7 @@ The daily swings are as large as the sandbox's. Nothing here knows how the alert
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -70,7 +70,8 @@ class SimulatedStudio:
         cells = tuple(where.get(axis, slice(None)) for axis in AXES[1:])
         for day, factor in zip(range(first, DAYS), factors, strict=False):
             values[(day, *cells)] *= factor
-        return replace(self, **{measure: values})
+        changes: dict[str, Any] = {measure: values}
+        return replace(self, **changes)
 
     def with_january(self, first: int, loss: float, days: int, random: np.random.Generator) -> Self:
         """Every price falls by about `loss` over `days` days, and wins a third of that back in the next two months.
