@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from admob_pipeline.answers.alerts import REVENUE_CODES, Alert, slow_declines, unusual_days
-from admob_pipeline.answers.digest import MonthSoFar, months_so_far
+from admob_pipeline.answers.digest import MonthSoFar, last_days_by_currency, months_so_far
 from admob_pipeline.answers.explain import Explainer
 from admob_pipeline.answers.waterfall import WATERFALL_MARTS, LineType, waterfall
 from admob_pipeline.common.money import exact
@@ -156,10 +156,11 @@ def _read_months_so_far(session: Session, accounts: list[dict[str, Any]]) -> lis
         subjects += [(account["publisher_id"], None) for account in accounts]
     busiest = session.query(BUSIEST_APPS_SQL, last_day - timedelta(days=31))
     subjects += [(row["publisher_id"], row["app_id"]) for row in busiest]
+    last_days = {account: last_days_by_currency(session, account) for account in {account for account, _ in subjects}}
     return [
         _shown_month(month, app_id or publisher_id)
         for publisher_id, app_id in subjects
-        for month in months_so_far(session, publisher_id=publisher_id, app_id=app_id)
+        for month in months_so_far(session, None, publisher_id, app_id, last_days[publisher_id])
     ]
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from admob_pipeline.warehouse.names import quote
@@ -77,15 +78,18 @@ class Session(ABC):
         return stored
 
     def _interruptibly(self, call: Callable[..., object], *arguments: Any) -> None:
-        """Either driver can miss Ctrl-C for as long as a statement runs, so the statement gets a thread of its own."""
-        with ThreadPoolExecutor(max_workers=1) as thread:
-            running = thread.submit(call, *arguments)
-            try:
-                running.result()
-            finally:
-                while not running.done():  # Again and again, since the statement may not have begun.
-                    self.cancel()
-                    wait([running], timeout=0.5)
+        """Either driver can miss Ctrl-C for as long as a statement runs, so statements run in another thread."""
+        running = self._thread.submit(call, *arguments)
+        try:
+            running.result()
+        finally:
+            while not running.done():  # Again and again, since the statement may not have begun.
+                self.cancel()
+                wait([running], timeout=0.5)
+
+    @cached_property
+    def _thread(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(max_workers=1)
 
     def _ensure_schema(self, schema: str) -> None:
         # Postgres wants the right to create schemas even for `if not exists`, and a loading role may lack it.

@@ -57,15 +57,22 @@ def last_days_by_currency(session: Session, publisher_id: str | None = None) -> 
 
 
 def months_so_far(
-    session: Session, day: date | None = None, publisher_id: str | None = None, app_id: str | None = None
+    session: Session,
+    day: date | None = None,
+    publisher_id: str | None = None,
+    app_id: str | None = None,
+    last_days: Mapping[str, date] | None = None,
 ) -> list[MonthSoFar]:
-    """For each currency, up to and including `day`, or else its own last finished day."""
+    """For each currency, up to and including `day`, or else its own last finished day.
+
+    A caller with many questions about one account can pass its `last_days_by_currency`.
+    """
     if app_id and not publisher_id:
         owners = session.query(f"select publisher_id from {mart('apps')} where app_id = %s", app_id)
         if not owners:
             return []
         publisher_id = owners[0]["publisher_id"]
-    last_days = {} if day else last_days_by_currency(session, publisher_id)
+    last_days = {} if day else last_days or last_days_by_currency(session, publisher_id)
     if not (ends := [day] if day else list(last_days.values())):
         return []
     history = Period(min(ends) - timedelta(HISTORY_DAYS), max(ends))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from fractions import Fraction
 from statistics import median
@@ -85,11 +85,16 @@ class Stored:
         return sum(getattr(self.chosen[day], column) for day in days if day in self.chosen)
 
 
-def compare_day(session: Session, day: date, accounts: Sequence[str], app_id: str | None) -> Comparison:
+def read_weeks(session: Session, day: date, accounts: Sequence[str]) -> dict[str, Stored]:
+    """What `compare_day` needs of each account."""
+    return _read(session, [_weeks_up_to(day)], accounts)
+
+
+def compare_day(session: Session, day: date, accounts: Sequence[Stored], app_id: str | None) -> Comparison:
     """An account that can't be compared is left out, with a note."""
     weeks = [day - timedelta(weeks=count) for count in range(WEEKS, 0, -1)]
     comparison = Comparison()
-    for stored in _read(session, [Period(weeks[0], day)], accounts, app_id):
+    for stored in _choose_app(session, [_weeks_up_to(day)], accounts, app_id):
         account, detail = stored.publisher_id, stored.detail.get(day)
         if not (detail and detail.is_complete):
             comparison.note(f"The detail of {day} isn't loaded for", account, ". It comes from mediation_reports.")
@@ -114,7 +119,8 @@ def compare_periods(
 ) -> Comparison:
     """Each account is compared on the days that it has, with a note on those that it lacks."""
     comparison = Comparison()
-    for stored in _read(session, [period, against], accounts, app_id):
+    periods = [period, against]
+    for stored in _choose_app(session, periods, list(_read(session, periods, accounts).values()), app_id):
         currencies = [stored.account[day].currency_code for day in period.days() if day in stored.account]
         currency_code = currencies[-1] if currencies else ""
         own, earlier = stored.comparable(period.days(), currency_code), stored.comparable(against.days(), currency_code)
@@ -156,14 +162,29 @@ def _add(
     )
 
 
-def _read(session: Session, periods: Sequence[Period], accounts: Sequence[str], app_id: str | None) -> list[Stored]:
+def _weeks_up_to(day: date) -> Period:
+    return Period(day - timedelta(weeks=WEEKS), day)
+
+
+def _read(session: Session, periods: Sequence[Period], accounts: Sequence[str]) -> dict[str, Stored]:
     stored = {account: Stored(account, {}, {}, {}) for account in accounts}
     for period in periods:
         for account, days in read_days_in(session, DETAIL, period, accounts).items():
             stored[account].detail.update(days)
-        of_accounts = read_norms(session, period, ACCOUNT, accounts)
-        for row in of_accounts:
+        for row in read_norms(session, period, ACCOUNT, accounts):
             stored[row.publisher_id].account[row.date_day] = row
-        for row in read_norms(session, period, APP, accounts, app_id) if app_id else of_accounts:
             stored[row.publisher_id].chosen[row.date_day] = row
-    return list(stored.values())
+    return stored
+
+
+def _choose_app(
+    session: Session, periods: Sequence[Period], accounts: Sequence[Stored], app_id: str | None
+) -> Sequence[Stored]:
+    """With the app's figures as the chosen ones, if an app is asked about."""
+    if not app_id:
+        return accounts
+    of_app = {stored.publisher_id: replace(stored, chosen={}) for stored in accounts}
+    for period in periods:
+        for row in read_norms(session, period, APP, list(of_app), app_id):
+            of_app[row.publisher_id].chosen[row.date_day] = row
+    return list(of_app.values())

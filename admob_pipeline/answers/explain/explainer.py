@@ -6,7 +6,14 @@ from datetime import date
 from functools import cached_property
 
 from admob_pipeline.answers.explain.causes import name_causes
-from admob_pipeline.answers.explain.comparison import Compared, Comparison, compare_day, compare_periods
+from admob_pipeline.answers.explain.comparison import (
+    Compared,
+    Comparison,
+    Stored,
+    compare_day,
+    compare_periods,
+    read_weeks,
+)
 from admob_pipeline.answers.explain.detail import read_detail
 from admob_pipeline.answers.explain.explanation import Cause, Explanation, Total
 from admob_pipeline.answers.explain.figure import Figure, describe_change, volume_and_price, volume_part
@@ -32,6 +39,7 @@ class Explainer:
         self.names = Names(session)
         self._accounts = accounts
         self._fallen_apps: dict[date, list[str]] = {}
+        self._weeks: dict[date, dict[str, Stored]] = defaultdict(dict)  # One day often gets many questions.
 
     @cached_property
     def accounts(self) -> list[str]:
@@ -46,7 +54,10 @@ class Explainer:
         if day not in self._fallen_apps:
             studio = read_studio(self.session, Period(day, day), self.accounts)
             self._fallen_apps[day] = [app for _, app in Falls(studio, Revenue()).on(day).fallen if app]
-        comparison = compare_day(self.session, day, accounts, app_id)
+        weeks = self._weeks[day]
+        if not weeks.keys() >= set(accounts):
+            weeks.update(read_weeks(self.session, day, sorted({*self.accounts, *accounts})))
+        comparison = compare_day(self.session, day, [weeks[account] for account in accounts], app_id)
         return self._explain(Explanation(day), comparison, app_id, self._fallen_apps[day])
 
     def periods(
