@@ -115,3 +115,15 @@ def test_the_advice_for_a_state_that_is_too_large_works(connector, serve, monkey
     assert "set start_date to the first day that you want, and then clear the stream" in error
     cleared, connector.catalog_entry = Table(STREAM), CLEAR_OR_REFRESH_THAT_KEEPS
     assert (cleared.sync(connector, config).code, cleared.revenue()) == (0, sandbox.totals(start=ago(29)))
+
+
+def test_a_day_that_looked_expired_at_the_wipe_still_gets_its_tombstone(connector, serve):
+    sandbox, table = serve(Account(rows_per_day=1, apps=1)), Table(STREAM)
+    config = sandbox.config(start_date=str(ago(70)), end_date=str(ago(69)))
+    table.sync(connector, config)
+    sandbox.restate(ago(70), remove=1)
+    table.state, connector.catalog_entry = [], CLEAR_OR_REFRESH_THAT_KEEPS
+    table.sync(connector, config)
+    assert (ago(70),) in table.revenue()
+    assert table.sync(connector, config | {"start_date": str(ago(71))}).code == 0
+    assert table.revenue() == sandbox.totals(start=ago(71), end=ago(69))

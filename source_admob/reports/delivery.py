@@ -89,7 +89,8 @@ class Packer:
             was_empty=version1.may_hold_old_rows(judge.ledger, stored) and not reading.places,
         )
         places_in_use = max(stored.places, version1.places_before_wipe(judge.ledger, stored, reading.places))
-        if self._has_changed(day, entry) or (stored.is_open and places_in_use):
+        may_be_unsent = stored.is_open or stored.status is Status.EXPIRED
+        if self._has_changed(day, entry) or (may_be_unsent and places_in_use):
             delivery.before[day] = _while_sending(stored, entry, places_in_use)
             delivery.records.append(self.places.lines(day, reading, places_in_use))
             delivery.record_bytes += sum(map(len, reading.rows))
