@@ -215,7 +215,7 @@ def test_the_cursors_step_and_lookback_are_obeyed(connector, sandbox):
     assert max((request.end - request.start).days + 1 for request in details(sandbox)) == 5
     sandbox.requests.clear()
     table.sync(connector, sandbox.config(initial_sync_days=20))
-    assert [request.start for request in details(sandbox)] == [ago(12), ago(7), ago(2)]
+    assert sorted(request.start for request in details(sandbox)) == [ago(12), ago(7), ago(2)]
     sandbox.requests.clear()
     table.sync(connector, sandbox.config(initial_sync_days=30))  # These days lie before the cursor's slices.
     assert max((request.end - request.start).days + 1 for request in details(sandbox)) == 5

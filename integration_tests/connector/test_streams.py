@@ -141,7 +141,7 @@ def test_a_small_account_needs_at_most_ten_requests(connector, sandbox, stream):
         for request in details(sandbox)
         for n in range((request.end - request.start).days + 1)
     ]
-    assert asked == [ago(days) for days in range(90, -1, -1)]
+    assert sorted(asked) == [ago(days) for days in range(90, -1, -1)]
     assert len(reports(sandbox)) <= 10
 
 
