@@ -32,6 +32,7 @@ OLD, NEW = "0.3.0", "now"
 SLOWEST = 1.2  # Times the old release's CPU.
 SIZES = ("demo", "large", "many")
 EXPORTED_DAYS = 5
+SHORT_RUNS = 5  # Of a command that takes about a second, since one such run can be a fifth off.
 MCP_MESSAGES = [
     {
         "id": 1,
@@ -56,8 +57,14 @@ class Timer:
     cpu_ratios: dict[str, float] = field(default_factory=dict)
     """By command."""
 
-    def __call__(self, command: str, note: str = "", run: Callable[..., Measurement] = measure, **options: Any) -> None:
-        old, new = (run([*ADMOB, *command.split()], **self.setting(release), **options) for release in (OLD, NEW))
+    def __call__(
+        self, command: str, note: str = "", run: Callable[..., Measurement] = measure, times: int = 1, **options: Any
+    ) -> None:
+        """The releases take turns, and each one's median run counts."""
+        runs: dict[str, list[Measurement]] = {OLD: [], NEW: []}
+        for release in (OLD, NEW) * times:
+            runs[release].append(run([*ADMOB, *command.split()], **self.setting(release), **options))
+        old, new = (sorted(own, key=lambda each: each.cpu_seconds)[times // 2] for own in runs.values())
         name, ratio = f"`{command}` {note}".strip(), new.cpu_seconds / old.cpu_seconds
         figures = f"{new.seconds:.1f}", f"{new.cpu_seconds:.2f}", f"{new.peak_mb:,.0f}"
         print_row(self.title, name, *figures, f"{old.cpu_seconds:.2f}", f"{ratio:.0%}")
@@ -82,9 +89,9 @@ def time_the_demo(time: Timer) -> None:
     """Also the commands that do the same at every size."""
     for release in (OLD, NEW):
         (time.folder / release).mkdir()
-    time("--help")
+    time("--help", times=SHORT_RUNS)
     time("demo --directory .")
-    time("sandbox", read=lambda stdout: len(stdout.readline()), note="until it serves", is_server=True)
+    time("sandbox", "until it serves", read=lambda stdout: len(stdout.readline()), is_server=True, times=SHORT_RUNS)
     with Sandbox([DEMO_ACCOUNT]) as sandbox:
         time.save("client.json", json.dumps(sandbox.client_file()))
         time("login client.json --no-browser --config login.json", read=give_consent, stdin=subprocess.DEVNULL)
@@ -112,18 +119,16 @@ def time_a_days_work(time: Timer, sandbox: Sandbox) -> None:
         for days_ago in (1, 2):
             sandbox.restate(sandbox.today() - timedelta(days_ago), account.publisher_id, scale=1.01)
     time("sync", note="routine")
-    time("status", run=measure_status)
+    time("status", run=measure_status, times=SHORT_RUNS)
     time("dashboard")
-    time("explain")
-    time("explain --last 7")
-    time("digest")
-    time("waterfall")
-    time(f"close {sandbox.today() - timedelta(7):%Y-%m}")
+    for command in ("explain", "explain --last 7", "digest", "waterfall"):
+        time(command, times=SHORT_RUNS)
+    time(f"close {sandbox.today() - timedelta(7):%Y-%m}", run=measure_close, times=SHORT_RUNS)
     time.save("export.csv", export(sandbox))
-    time(f"verify export.csv --account {sandbox.accounts[0].publisher_id}")
+    time(f"verify export.csv --account {sandbox.accounts[0].publisher_id}", times=SHORT_RUNS)
     time("report --by app,country --last 7")
     time("doctor")
-    time("mcp", "with one call of digest", run=measure_mcp)
+    time("mcp", "with one call of digest", run=measure_mcp, times=SHORT_RUNS)
 
 
 def measure_status(command: list[str], **options: Any) -> Measurement:
@@ -132,6 +137,13 @@ def measure_status(command: list[str], **options: Any) -> Measurement:
     if first.stderr:
         raise SystemExit(first.stderr.decode())
     return measure(command, exit_code=first.returncode, **options)
+
+
+def measure_close(command: list[str], **options: Any) -> Measurement:
+    """A workbook that is there already would not be written again."""
+    for workbook in options["cwd"].glob("*.xlsx"):
+        workbook.unlink()
+    return measure(command, **options)
 
 
 def give_consent(stdout: IO[bytes]) -> int:
