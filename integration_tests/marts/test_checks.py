@@ -72,6 +72,10 @@ def test_a_custom_report_is_held_to_its_receipts_too(built):
     }
 
 
+def test_a_report_is_found_without_its_column_of_errors(built):
+    assert [row["standing"] for row in built.rows("admob__days", "no errors")] == ["loaded"]
+
+
 def test_stale_rows_reach_no_mart(built):
     assert micros_by(built.rows("admob__country_report", "stale row")) == {(): 7_000_000}
     assert built.rows("admob__country_report", "emptied before the upgrade") == []
@@ -129,6 +133,15 @@ def test_a_zone_s_old_spelling_is_understood_and_kept(built, zone):
 
 def test_days_that_were_never_read_are_no_anomaly(built):
     assert built.rows("admob__anomalies", "half never read") == []
+
+
+def test_weeks_without_detail_make_no_row_count_unusual(built):
+    assert built.rows("admob__anomalies", "detail began later") == []
+
+
+def test_detail_in_two_currencies_doubles_no_app_in_the_norms(built):
+    rows = [row for row in built.rows("admob__norms", "cut off in a new currency") if row["level"] == "app"]
+    assert micros_by(rows, "app_id") == {("a",): 3_000_000, ("b",): 4_000_000}
 
 
 def test_a_vanished_app_is_the_only_anomaly_despite_weekends_and_today(built):

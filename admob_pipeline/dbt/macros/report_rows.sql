@@ -6,7 +6,8 @@
     {% set found = admob_tables('mediation_reports') %}
     {% set tables = {'mediation_reports': found.get('mediation_reports'), 'daily_totals': found.get('daily_totals')} %}
     {% for stream, table in found.items() %}
-        {% if 'validation_error' in table.columns and 'publisher_id' in table.columns and not table.is_view %}
+        {% set is_report = 'validation_error' in table.columns or 'day_row_count' in table.columns %}
+        {% if is_report and 'publisher_id' in table.columns and not table.is_view %}
             {% do tables.update({stream: table}) %}
         {% endif %}
     {% endfor %}

@@ -148,7 +148,22 @@ def left_out(account):
     return synced(account, [1, 2], detail=[row | {"clicks": None} if row["app_id"] == "a" else row for row in detail])
 
 
+def cut_off_in_a_new_currency(account):
+    """daily_totals has the day in euros. Of the detail's three rows, only the first has been replaced."""
+    dollars, euros = days(account, [1]), days(account, [1], noon(40), currency_code="EUR")
+    return {DETAIL: euros[:1] + dollars[1:], TOTALS: totals_of(euros)}
+
+
+def detail_began_later(account):
+    """Five Saturdays that are alike. The last three have detail, and the very last has a few more rows."""
+    rows = {day: dict.fromkeys((f"a/{n}/x" for n in range(26 if day == 29 else 20)), 100) for day in range(1, 30, 7)}
+    detail = [row for day, earnings in rows.items() for row in days(account, [day], earnings=earnings)]
+    return {DETAIL: [row for row in detail if row["date"] >= march(15)], TOTALS: totals_of(detail)}
+
+
 def sent():
+    yield cut_off_in_a_new_currency("cut off in a new currency")
+    yield detail_began_later("detail began later")
     yield from (make(account) for account, (_, make) in (CLOSES | STANDINGS).items())
     yield restated_between_reads("restated in one sync", noon(40))
     yield restated_between_reads("restated, and only the totals synced", APRIL_3)
@@ -170,3 +185,5 @@ def sent():
     yield synced("one line", [1], detail=days("one line", [1], earnings={"a/US/x": 1, "a/DE/x": 1}))
     custom = days("custom", [1, 2], earnings={"a/US/x": 1}, validation_error="CLICKS is negative", raw_row="{}")
     yield {"by_sdk": custom[:1], RECEIPTS: receipts("by_sdk", "custom", [1, 2], APRIL_3, custom)}
+    unticked = days("no errors", [1])
+    yield {"network_reports": unticked, RECEIPTS: receipts("network_reports", "no errors", [1], APRIL_3, unticked)}

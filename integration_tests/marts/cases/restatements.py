@@ -9,6 +9,7 @@ OPEN, FROZEN, LATER, LATEST = noon(10), noon(34), noon(35), noon(36)
 # App, ad source, old and new.
 THERE = {("a", "x", 30, 31), ("b", "y", 300, 0), ("c", "y", 0, 5)}
 BACK = {(app, source, new, old) for app, source, old, new in THERE}
+THERE_BY_APP, BACK_BY_APP = ({(app, None, old, new) for app, _, old, new in changes} for changes in (THERE, BACK))
 
 
 def held(earnings, synced_at, checked_at=None, streams=("mediation_reports", "daily_totals"), kept=True, **columns):
@@ -61,11 +62,19 @@ RESTATED = {
     ),
     "only daily_totals": (
         [held(FIRST, FROZEN, **ONLY_TOTALS), *[held(SECOND, LATER, **ONLY_TOTALS)] * 2],
-        seen({(app, None, old, new) for app, _, old, new in THERE}, LATER, True),
+        seen(THERE_BY_APP, LATER, True),
     ),
     "deleted, then restated": (
         [held(FIRST, FROZEN), held(FIRST, FROZEN, kept=False), held(SECOND, LATER)],
         seen(THERE, LATER, True),
+    ),
+    "restated while its detail was deleted": (
+        [held(FIRST, FROZEN), held(SECOND, LATER, kept=False), held(SECOND, LATEST)],
+        seen(THERE_BY_APP, LATER, True),
+    ),
+    "restated again as its deleted detail returned": (
+        [held(FIRST, FROZEN), held(SECOND, LATER, kept=False), held(FIRST, LATEST)],
+        seen(THERE_BY_APP, LATER, True) | seen(BACK_BY_APP, LATEST, True),
     ),
     "restated in a new currency": (
         [held(FIRST, FROZEN), held(SECOND, LATER, currency_code="EUR"), held(FIRST, LATEST, currency_code="EUR")],

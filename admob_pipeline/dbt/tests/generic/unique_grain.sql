@@ -1,6 +1,6 @@
 {#
     No two rows share the values of `columns`. Null is a value like any other.
-    It sorts all of history, and a repeated row would fail sums_match too, so `admob sync` leaves it out.
+    It sorts all of history, so `admob sync` leaves it out. In the revenue reports, a repeated row fails sums_match too.
 #}
 {% test unique_grain(model, columns) %}
 {{ config(tags=['exhaustive']) }}

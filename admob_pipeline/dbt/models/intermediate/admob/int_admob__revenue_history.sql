@@ -5,7 +5,8 @@
 {%- set remembered = {
     'stream_name': 'text', 'publisher_id': 'text', 'date_day': 'date', 'edition': 'integer', 'is_heading': 'boolean',
     'day_version': 'text', 'is_month_final': 'boolean', 'currency_code': 'text', 'app_id': 'text', 'app_name': 'text',
-    'ad_source_id': 'text', 'ad_source_name': 'text', 'old_earnings_micros': 'integer', 'new_earnings_micros': 'integer'
+    'ad_source_id': 'text', 'ad_source_name': 'text', 'old_earnings_micros': 'integer', 'new_earnings_micros': 'integer',
+    'is_restatement': 'boolean', 'seen_at': 'instant'
 } %}
 
 with past as (
@@ -34,6 +35,27 @@ days as (
     where stream_days.stream_name in ('daily_totals', 'mediation_reports')
 ),
 
+-- Both streams see a change, and only one lists it. That is the detail, which has ad sources, if it has followed the
+-- day. It hasn't if its rows are deleted, or if daily_totals has listed a change since its last edition.
+followed_days as (
+    select
+        detail.publisher_id,
+        detail.date_day
+    from headings as detail
+    inner join days on {{ same_day('detail', 'days') }}
+    left join headings as totals
+        on
+            totals.stream_name = 'daily_totals'
+            and detail.publisher_id = totals.publisher_id
+            and detail.date_day = totals.date_day
+            and totals.recency = 1
+    where
+        detail.stream_name = 'mediation_reports'
+        and detail.recency = 1
+        and days.standing <> 'deleted'
+        and not coalesce(totals.is_restatement and totals.seen_at > detail.seen_at, false)
+),
+
 -- A day gets an edition once it is finished, each time that its rows change, and when its month becomes final.
 due as (
     select
@@ -46,19 +68,14 @@ due as (
         coalesce(days.currency_code, headings.currency_code) as currency_code,
         headings.edition is not null
         and coalesce(days.currency_code = headings.currency_code, true)
-        -- daily_totals tells the same story without ad sources, so it speaks only where the detail can't.
-        and (days.stream_name = 'mediation_reports' or detailed.edition is null) as is_restatement,
+        and days.stream_name
+        = case when followed_days.date_day is null then 'daily_totals' else 'mediation_reports' end as is_restatement,
         coalesce(headings.is_month_final, false) as was_final,
         days.is_month_final or coalesce(headings.is_month_final, false) as is_month_final,
         case when days.row_count > 0 then days.synced_at else days.read_at end as seen_at
     from days
     left join headings on {{ same_day('days', 'headings') }} and headings.recency = 1
-    left join headings as detailed
-        on
-            detailed.stream_name = 'mediation_reports'
-            and days.publisher_id = detailed.publisher_id
-            and days.date_day = detailed.date_day
-            and detailed.recency = 1
+    left join followed_days on days.publisher_id = followed_days.publisher_id and days.date_day = followed_days.date_day
     where
         days.is_finished
         and (

@@ -37,6 +37,7 @@ unit_tests:
           2026-03-01,7,Android,com.not.in.admob,5
           2026-03-01,7,iOS,123,6
           2026-03-01,404,iOS,456,7
+          2026-03-01,7,iOS,789,8
           2026-03-01,7,,,1000
       - input: ref('int_google_ads__names')
         format: csv
@@ -54,6 +55,7 @@ unit_tests:
           q,b,Android,com.twice
           p,d,Android,123
           p,e,iOS,456
+          p,platform unticked,,789
       - input: ref('admob__app_report')
         format: csv
         rows: |
@@ -72,3 +74,4 @@ unit_tests:
         2026-03-01,,com.not.in.admob,USD,5
         2026-03-01,,123,USD,6
         2026-03-01,e,456,,7
+        2026-03-01,platform unticked,789,USD,8

@@ -25,7 +25,7 @@ claims as (
         greatest(coalesce(earnings.estimated_earnings_micros, 0), 0) as weight
     from spend
     left join {{ aliasable(ref('stg_admob__apps')) }} as apps
-        on spend.app_store_id = apps.app_store_id and coalesce(spend.platform, apps.platform) = apps.platform
+        on spend.app_store_id = apps.app_store_id and coalesce(spend.platform = apps.platform, true)
     left join {{ aliasable(ref('admob__app_report')) }} as earnings
         on
             spend.date_day = earnings.date_day

@@ -5,7 +5,7 @@ with app_norms as (
     where level = 'app' and weeks >= 3 and usual_impressions >= {{ var('admob_anomaly_min_impressions') | int }}
 ),
 
--- `shift` is how much more than usual is unattributed. All of it may be the app's.
+-- `extra_unattributed` is the account's unattributed revenue less its norm. Any of it may belong to this app.
 measures as (
     select
         {{ text_literal('revenue') }} as measure,
@@ -17,7 +17,7 @@ measures as (
         usual_earnings_micros as expected,
         lowest_earnings_micros as lowest,
         highest_earnings_micros as highest,
-        unattributed_micros - usual_unattributed_micros as shift
+        unattributed_micros - usual_unattributed_micros as extra_unattributed
     from app_norms
 
     union all
@@ -32,7 +32,7 @@ measures as (
         app_norms.usual_row_count as expected,
         app_norms.lowest_row_count as lowest,
         app_norms.highest_row_count as highest,
-        0 as shift
+        0 as extra_unattributed
     from app_norms
     inner join {{ aliasable(ref('admob__days')) }} as days
         on app_norms.publisher_id = days.publisher_id and app_norms.date_day = days.date_day
@@ -43,17 +43,19 @@ measures as (
         and abs(days.unattributed_micros) <= days.estimated_earnings_micros / 10
         -- A handful of rows can halve by chance.
         and app_norms.usual_row_count >= 10
+        -- A week whose detail isn't loaded counts as no rows, which would pull the norm down.
+        and app_norms.lowest_row_count > 0
 ),
 
 bounded as (
     select
         *,
-        {{ as_type('observed + greatest(shift, 0)', 'double') }} as at_most,
-        {{ as_type('observed + least(shift, 0)', 'double') }} as at_least
+        {{ as_type('observed + greatest(extra_unattributed, 0)', 'double') }} as at_most,
+        {{ as_type('observed + least(extra_unattributed, 0)', 'double') }} as at_least
     from measures
 ),
 
--- An app that swings this far by habit is no news, so the day must also lie well outside its earlier weeks.
+-- Some apps vary this much every week, so the day must also be 20% under their lowest week or 25% over their highest.
 unusual as (
     select * from bounded
     where

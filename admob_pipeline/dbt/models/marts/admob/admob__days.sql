@@ -8,14 +8,14 @@ receipts as (
     select * from {{ ref('stg_admob__receipts') }}
 ),
 
--- Users may delete the oldest days. What is left of an account's oldest sync says where they stopped. Its first day
--- wouldn't, since a deleted day can come back when AdMob restates it.
+-- Users may delete the days before some date. That date is taken to be the first day left from the account's oldest
+-- sync. The earliest stored day won't do, since a later sync can bring a deleted day back.
 oldest_reads as (
     select
         stream_name,
         publisher_id,
         date_day,
-        row_number() over (partition by stream_name, publisher_id order by synced_at, date_day) as age
+        row_number() over (partition by stream_name, publisher_id order by synced_at, date_day) as oldest_first
     from {{ ref('stg_admob__reads') }}
     where row_count > 0
 ),
@@ -26,7 +26,7 @@ stream_starts as (
         stream_name,
         max(date_day) as date_day
     from oldest_reads
-    where age = 1
+    where oldest_first = 1
     group by stream_name
 ),
 
@@ -107,7 +107,7 @@ standings as (
         on
             paired.stream_name = oldest_reads.stream_name
             and paired.publisher_id = oldest_reads.publisher_id
-            and oldest_reads.age = 1
+            and oldest_reads.oldest_first = 1
     left join stream_starts on paired.stream_name = stream_starts.stream_name
     left join last_checks
         on paired.stream_name = last_checks.stream_name and paired.publisher_id = last_checks.publisher_id

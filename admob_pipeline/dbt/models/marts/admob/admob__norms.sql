@@ -111,6 +111,7 @@ figures as (
             and apps.publisher_id = detail.publisher_id
             and apps.date_day = detail.date_day
             and apps.app_id = detail.app_id
+            and apps.currency_code = detail.currency_code
     where apps.app_id is not null and apps.date_day >= {{ first_needed }}
 
     union all

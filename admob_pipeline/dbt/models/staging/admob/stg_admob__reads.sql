@@ -89,7 +89,7 @@ judged as (
         counted.*,
         case
             when chosen.is_complete_with_places then counted.synced_at = chosen.complete_at
-            -- No tombstone can reach a row without a place once AdMob has withdrawn it.
+            -- Rows without places get no tombstone when their day becomes empty, so an empty receipt withdraws them.
             when not counted.has_places and receipts.row_count = 0 then false
             when chosen.complete_at is not null then not counted.has_places and counted.synced_at >= chosen.complete_at
             else counted.has_places = chosen.has_places
