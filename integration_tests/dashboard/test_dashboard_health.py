@@ -106,6 +106,9 @@ def test_an_old_page_says_how_old_it_is_even_if_it_was_left_open(chromium, studi
         reader.page.clock.fast_forward(int(timedelta(days=7, minutes=5).total_seconds() * 1000))
         assert reader.text("verdict") == "This page is 7 days old"
         assert {row["State"] for row in reader.rows("freshness")} == {"Stale"}
+        notice = reader.page.query_selector("#notices .notice")
+        reader.page.clock.fast_forward(120_000)
+        assert notice.is_visible()  # So a list that the reader has opened stays open.
     assert reader.troubles == []
 
 
@@ -175,6 +178,21 @@ def test_an_account_that_fell_behind_fakes_no_change_and_no_whole_month(variant,
     assert len(dashboard.headline("Revenue")) == 3
     dashboard.follow(f"period=2027-01&account={EUROS}")
     assert dashboard.text("absence") == f"No data yet: the history of {EUROS} {ends}."
+
+
+@pytest.mark.full
+def test_an_old_month_that_is_not_loaded_is_in_sight_in_the_close(variant):
+    rows = variant(variants.troubled).follow("currency=JPY").rows("close")
+    [february] = [row for row in rows if row["title"] == "February 2026"]
+    assert (february["Status"], micros(february["Revenue"])) == ("Incomplete Not final: 28 days are missing", 0)
+
+
+@pytest.mark.full
+def test_a_gap_that_is_too_small_to_show_is_in_the_download(variant):
+    dashboard = variant(variants.troubled).follow("currency=JPY")
+    rows = dashboard.download("countries")
+    assert len(rows) == len(dashboard.all_rows("countries")) + 1
+    assert sum(micros(row["Revenue"]) for row in rows) == micros(dashboard.headline("Revenue")[0])
 
 
 @pytest.mark.full

@@ -124,6 +124,10 @@ def troubled(warehouse, _studio, _patch):
         update admob__reconciliation set is_mismatch = true where date_day = '{day(10)}';
         update admob__reconciliation set is_accepted = true where date_day = '{day(30)}' and publisher_id = '{DOLLARS}';
         insert into admob__rejected_rows (id) values ('a'), ('b'), ('c');
+        delete from admob__monthly_close where date_month = '2026-02-01';
+        delete from admob__months where date_month = '2026-02-01';
+        update admob__country_report set estimated_earnings_micros = estimated_earnings_micros + 1
+        where publisher_id = '{YEN}' and date_day = '{day(5)}';
         delete from google_ads__campaign_report where date_day > '{day(10)}';
         delete from google_ads__ad_view where date_day > '{day(12)}';
     """

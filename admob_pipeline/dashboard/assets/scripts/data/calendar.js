@@ -1,6 +1,6 @@
 // Which of AdMob's days are loaded, and which are finished: complete, and no longer arriving.
 //
-// Each account has two histories, as accounts.py wrote them: its `totals`, and its `detail`.
+// Each account has two histories, as figures.py wrote them: its `totals`, and its `detail`.
 
 import { capitalized, dayText, listed } from "../parts/format.js";
 import { daysOf } from "./days.js";

@@ -12,6 +12,13 @@ const STATUSES = {
   incomplete: { word: "Incomplete", tone: "warn" },
 };
 
+export const isFinal = ({ status }) => status === STATUSES.final;
+
+/** Stands in for a month that the mart lacks, since no account has a day in it. */
+export function unloadedMonth(first_day) {
+  return { first_day, not_final_reason: "days_missing", days_missing: monthOf(first_day).end - first_day + 1 };
+}
+
 const notFinal = (status, why) => ({ status, reason: `Not final: ${why}` });
 
 /**

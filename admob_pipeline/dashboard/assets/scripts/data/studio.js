@@ -35,7 +35,7 @@ export function lastDueDay(calendar) {
   return calendar.end < ADMOB_CALENDAR.lastFinished ? ADMOB_CALENDAR.lastFinished : calendar.lastFinished;
 }
 
-/** Any sync has reached this day: an account's today can be the day before UTC's, and a daily sync can be a day old. */
+/** Data that ends before this day is late. It allows one day for time zones behind UTC, and one for a daily sync. */
 export const OVERDUE_DAY = Math.floor(Date.parse(DATA.health.checked_at) / DAY_MS) - 2;
 
 export const CURRENCIES = distinct([...ACCOUNTS, ...DATA.profit, ...DATA.customers].map(({ currency }) => currency));

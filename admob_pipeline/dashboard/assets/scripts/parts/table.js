@@ -106,11 +106,12 @@ function measureWidth(node) {
  * - `noun`, the heading of the first column; `columns`; `rows`; and `contents`, for its download;
  * - perhaps `warnings` above it, `notes` below it, and an `empty` text for when it has no rows;
  * - perhaps `order`, its first sorting, or null for the rows' own. `isFixed` keeps the reader from sorting it;
+ * - perhaps `downloadOnly`, which are rows too small to show;
  * - perhaps `total`, which changes the last row, or null to leave that out;
  * - perhaps `restTitle(row)`, to fold rows into more than one, or `printsAll`, to unfold them on paper.
  */
 export function showTable(id, table) {
-  const { warnings = [], notes = [], empty = "Nothing to show for this selection." } = table;
+  const { warnings = [], notes = [], downloadOnly = [], empty = "Nothing to show for this selection." } = table;
   const part = (selector) => byId(id).querySelector(selector);
   const isEmpty = !table.rows.length;
   part(".warnings").textContent = warnings.join(" ");
@@ -148,5 +149,5 @@ export function showTable(id, table) {
       tableButton(id, table, { name: "all", text, changes: { [`all.${id}`]: showsAll ? null : 1 } }),
     );
   }
-  part(".download").onclick = () => downloadCsv(id, { ...table, rows }, total);
+  part(".download").onclick = () => downloadCsv(id, { ...table, rows: [...rows, ...downloadOnly] }, total);
 }

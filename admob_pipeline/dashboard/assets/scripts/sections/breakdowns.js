@@ -159,7 +159,8 @@ function unattributedRow(series, levels, view) {
 }
 
 function differenceRow(rows, headline) {
-  const lack = (name) => headline[name] && gapOf(headline[name], [mixedRow("", rows)[name]]);
+  const together = mixedRow("", rows);
+  const lack = (name) => headline[name] && gapOf(headline[name], [together[name]]);
   return { ...DIFFERENCE_ROW, sums: lack("sums"), now: lack("now"), before: lack("before") };
 }
 
@@ -204,6 +205,7 @@ function showBreakdown(id, view, headline) {
   showRevenueTable(id, view, {
     noun,
     rows,
+    downloadOnly: gaps.filter((gap) => isRounding(gap) && gap.sums.revenue),
     columns: columns(view, rows),
     total: mixedRow("Total", [...members, ...gaps]),
     notes: [...notes, ...otherRowNotes(series, nouns)],

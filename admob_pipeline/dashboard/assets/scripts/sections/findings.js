@@ -79,6 +79,7 @@ export function showFindings(view) {
     columns: [{ ...wordsColumn("Which", (row) => row.text), isWide: true }],
     rows: findingRows(view),
     isFixed: true,
+    printsAll: true,
     total: null,
     empty: period ? "Nothing was found." : null,
     contents: { ...contentsOf(view), period },

@@ -8,6 +8,8 @@ import { momentText } from "../parts/format.js";
 
 const LINES_SHOWN = 5;
 
+let drawn = null;
+
 function causesButton(link) {
   const button = element("button", { type: "button", class: "screen-only" }, "Show the causes");
   button.addEventListener("click", () => {
@@ -42,5 +44,8 @@ export function showNotices() {
   byId("verdict").textContent = verdict.title;
   const ago = element("span", { class: "screen-only" }, `, ${pageAge()} ago`);
   byId("made").replaceChildren(`made ${momentText(HEALTH.checked_at)} UTC`, ago);
+  // Drawing them again would shut a list that the reader has opened.
+  if (JSON.stringify(notices) === drawn) return;
+  drawn = JSON.stringify(notices);
   byId("notices").replaceChildren(...notices.map(noticeBox));
 }
