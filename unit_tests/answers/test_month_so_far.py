@@ -21,6 +21,7 @@ def month_of_ten_dollars_a_day(*, without):
     ("without", "previous_micros", "text"),
     [
         ([], 100_000_000, "November 1 to 10: $100, +0% on October"),
+        (Period(date(2026, 10, 1), date(2026, 11, 3)), None, "November 4 to 10: $70.00"),
         (
             Period(date(2026, 11, 3), date(2026, 11, 6)),
             None,

@@ -128,7 +128,8 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
     previous = sum(_sum(earned, before) for earned in accounts.values()) if is_comparable else None
 
     is_finished = so_far == month
-    days = "" if is_finished else " 1" if day.day == 1 else f" 1 to {day.day}"
+    first = max(month.first, min(map(min, accounts.values())))  # History can begin within the month.
+    days = "" if Period(first, day) == month else f" {day.day}" if first == day else f" {first.day} to {day.day}"
     text = f"{day:%B}{days}: {format_money(actual, currency_code)}"
     if missing:
         text += f", with figures missing for {spans(missing)}"
