@@ -1,5 +1,7 @@
 """Entry point of the `admob` command. It is installed even when the packages that it needs are not."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -47,6 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit("The admob command runs on Linux and macOS. On Windows, run it under WSL.")
     if arguments is None:  # The process is ours alone.
         sys.meta_path.insert(0, _WithoutPandas())
+        atexit.register(gc.freeze)  # Or it ends with a search for garbage, which is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An app's name may not fit the log's encoding.
     show_config_warnings()
