@@ -90,9 +90,10 @@ $(UV): requirements/uv.txt
 	.envs/uv/bin/pip install --quiet --requirement $<
 	touch $@
 
+# The tests use little of each tool, so these aren't compiled beforehand.
 .envs/tools/%/.ready: requirements/tools/%.txt | $(UV)
 	$(UV) venv --quiet --clear --python $(PYTHON) $(@D)
-	$(UV) pip sync --quiet --compile-bytecode --python $(@D) $<
+	$(UV) pip sync --quiet --python $(@D) $<
 	touch $@
 
 .envs/%/.ready: requirements/%.txt | $(UV)

@@ -71,6 +71,7 @@ class Reader:
         return self
 
     def start_afresh(self):
+        self.page.bring_to_front()  # In a tab at the back, each click takes two seconds.
         if self.page.viewport_size != DESKTOP:
             self.page.set_viewport_size(DESKTOP)
         self.page.emulate_media(media="screen", color_scheme="light")

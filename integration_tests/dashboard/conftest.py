@@ -71,7 +71,7 @@ def chromium():
     if not (program := shutil.which("chromium")):
         unavailable("chromium is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=OFFLINE_FLAGS)
+        browser = playwright.chromium.launch(executable_path=program, args=[*OFFLINE_FLAGS, "--disable-gpu"])
         # A zone far from UTC shows up any day that is read as local time.
         context = browser.new_context(timezone_id="Pacific/Honolulu", viewport=DESKTOP)
         context.set_default_timeout(60_000)
