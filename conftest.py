@@ -1,6 +1,7 @@
 """Settings that hold for every test: a fixed clock, no telemetry, no proxy, and the same drawn examples on each run."""
 
 import gc
+import logging
 import os
 import sys
 
@@ -49,6 +50,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.parent.name
         item.add_marker(pytest.mark.xdist_group(folder if folder in SHARED_FOLDERS else item.path.stem))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol():
+    """The CDK's and the Singer SDK's entry points set the levels of loggers, which would reach later tests."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("", "airbyte", "source_admob"))}
+    try:
+        return (yield)
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def pytest_collection_finish():

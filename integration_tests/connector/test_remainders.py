@@ -181,7 +181,8 @@ def test_a_backfill_of_days_that_have_only_totals_gets_remainders_which_follow_t
 def test_a_kill_while_a_remainder_is_sent_doesnt_make_it_count_as_admobs_rows(connector, sandbox):
     table, config = Table(STREAM), sandbox.config(start_date=str(ago(100)), end_date=str(ago(100)))
     sandbox.expire_history(ago(90), keep_totals=True)
-    kinds = [message["type"] for message in connector.read(config, STREAM, "report_days").messages]
+    messages = connector.read(config, STREAM, "report_days").messages
+    kinds = [message["type"] for message in messages if "log" not in message]
     assert (table.sync(connector, config, kill_after=kinds.index("RECORD")).code, table.rows, bool(table.state)) == (
         -9,
         [],

@@ -2,7 +2,6 @@
 
 import io
 import json
-import threading
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -82,23 +81,22 @@ class KilledError(BaseException):
 
 
 class Stdout(io.BytesIO):
-    """Stops the connector dead once it has written `kill_after` lines."""
+    """Stops the connector dead after `kill_after` messages. Its log doesn't count, since threads write that at will."""
 
     def __init__(self, kill_after=None):
         super().__init__()
-        self.lines_left = kill_after
+        self.messages_left = kill_after
 
     def write(self, data):
-        if self.lines_left is not None:
-            lines = data.splitlines(keepends=True)
-            if len(lines) > self.lines_left:
-                super().write(b"".join(lines[: self.lines_left]))
-                self.lines_left = 0
-                if threading.current_thread() is not threading.main_thread():
-                    return len(data)  # A worker's log line. The next record or state ends the sync.
-                raise KilledError
-            self.lines_left -= len(lines)
-        return super().write(data)
+        if self.messages_left is None:
+            return super().write(data)
+        for line in data.splitlines(keepends=True):
+            if not line.startswith(b'{"type":"LOG"'):
+                if not self.messages_left:
+                    raise KilledError
+                self.messages_left -= 1
+            super().write(line)
+        return len(data)
 
 
 class Command:
