@@ -26,6 +26,11 @@ def dbt_is_warm(pytestconfig):
 
 
 @pytest.fixture(scope="session")
+def dbt_command(pytestconfig):
+    return partial(warm_dbt.command, pytestconfig.cache.mkdir("dbt"))
+
+
+@pytest.fixture(scope="session")
 def new_postgres_database():
     """Returns a function that makes an empty database and gives its URL."""
     with postgres_server() as server:

@@ -39,14 +39,9 @@ class Studio:
 
     def dbt(self, *arguments, fails=False):
         """Its output."""
-        done = subprocess.run(
-            [self.warehouse.dbt, *arguments, "--no-use-colors", "--log-format-file", "json"],
-            cwd=self.folder,
-            env=os.environ | SNOWFLAKE_STAYS_LOCAL,
-            capture_output=True,
-            text=True,
-            timeout=600,  # Snowflake's driver would retry an emulator's crash for ever.
-        )
+        options = ["--no-use-colors", "--log-format-file", "json"]
+        environment = os.environ | SNOWFLAKE_STAYS_LOCAL
+        done = self.warehouse.dbt(*arguments, *options, folder=self.folder, environment=environment)
         assert bool(done.returncode) == fails, done.stdout.rpartition("Finished running")[2] + done.stderr
         return done.stdout
 

@@ -33,10 +33,11 @@ REPORTS = {
 
 
 def start(kind, folder, request):
+    dbt = request.getfixturevalue("dbt_command")
     if kind == "duckdb":
-        return nullcontext(warehouses.DuckDB(folder))
+        return nullcontext(warehouses.DuckDB(folder, dbt))
     if kind == "postgres":
-        return nullcontext(warehouses.Postgres(request.getfixturevalue("new_postgres_database")()))
+        return nullcontext(warehouses.Postgres(request.getfixturevalue("new_postgres_database")(), dbt))
     return getattr(warehouses, kind)(folder)
 
 
@@ -211,13 +212,13 @@ def test_google_s_analyser_accepts_every_model_test_and_hook_and_finds_money_exa
     for manifest in built.manifests:
         nodes = (manifest["nodes"].get(name, {}) for name in TopologicalSorter(manifest["parent_map"]).static_order())
         statements += [
-            [node["resource_type"] == "model" and node["name"], node["compiled_code"]]
+            (node["resource_type"] == "model" and node["name"], node["compiled_code"])
             for node in nodes
             if node.get("compiled_code")
         ]
     hooks = [sql for sql in built.studio.statements() if re.search(r"^\s*(update|delete from) `", sql, re.MULTILINE)]
     assert hooks
-    statements += [[None, sql] for sql in [*hooks, "select 1::int"]]
+    statements = list(dict.fromkeys([*statements, *((None, sql) for sql in [*hooks, "select 1::int"])]))
     (tmp_path / "sql.json").write_text(json.dumps({"tables": tables, "statements": statements}))
     script = [tool("zetasql", "python"), "-P", Path(__file__).with_name("analyse.py"), tmp_path / "sql.json"]
 

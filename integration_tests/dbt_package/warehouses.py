@@ -12,7 +12,7 @@ import requests
 
 from admob_pipeline.warehouse import Warehouse
 from integration_tests.dbt_package.airbyte import as_text
-from integration_tests.services import command, tool
+from integration_tests.services import tool
 
 TARGET_SCHEMA = "dbt_dev"
 KINDS = ["string", "integer", "number", "boolean", "date", "date-time", "object", "array"]
@@ -20,6 +20,12 @@ KINDS = ["string", "integer", "number", "boolean", "date", "date-time", "object"
 SNOWFLAKE_STAYS_LOCAL = {"SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true"}
 # Not for the emulators: fakesnow crashes on a comment that has an apostrophe.
 PERSIST_DOCS = {"+persist_docs": {"relation": True, "columns": True}}
+
+
+def dbt_with_cloud_adapters(*arguments, folder, environment):
+    command = [tool("dbt-cloud-adapters", "dbt"), *arguments]
+    # Snowflake's driver would retry an emulator's crash for ever.
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
 
 
 class Destination:
@@ -34,8 +40,13 @@ class Destination:
         return "'" + text.replace("'", "''") + "'"
 
     def literal(self, value, kind):
-        text = "null" if value is None else self.text(as_text(value))
-        return f"cast({text} as {self.types[KINDS.index(kind)]})"
+        """Most of an emulator's time to load a table would go on parsing casts, so plain values have none."""
+        if value is None:
+            return "null"
+        if kind in ("integer", "boolean"):
+            return str(value)
+        text = self.text(as_text(value))
+        return text if kind == "string" else f"cast({text} as {self.types[KINDS.index(kind)]})"
 
     def store(self, schema, prefix, tables):
         path = ".".join(self.name(part) for part in (self.raw_database, schema) if part)
@@ -64,8 +75,8 @@ class DuckDB(Destination):
     types = ("varchar", "bigint", "decimal(38, 9)", "boolean", "date", "timestamptz", "json", "json")
     raw_database = "lake"
 
-    def __init__(self, folder):
-        self.dbt, self.lake = command("dbt"), folder / "lake.duckdb"
+    def __init__(self, folder, dbt):
+        self.dbt, self.lake = dbt, folder / "lake.duckdb"
         self.warehouse = Warehouse.parse(folder / "studio.duckdb")
         attached = {"path": str(self.lake), "alias": "lake", "read_only": True}
         self.profile = {"type": "duckdb", "path": str(self.warehouse.path), "attach": [attached]}
@@ -80,8 +91,8 @@ class Postgres(Destination):
     model_config = PERSIST_DOCS
     types = ("varchar", "bigint", "decimal(38, 9)", "boolean", "date", "timestamptz", "jsonb", "jsonb")
 
-    def __init__(self, url):
-        self.dbt, self.warehouse = command("dbt"), Warehouse.parse(url)
+    def __init__(self, url, dbt):
+        self.dbt, self.warehouse = dbt, Warehouse.parse(url)
         self.profile = self.warehouse.parameters | {"type": "postgres", "port": int(self.warehouse.parameters["port"])}
 
     def run(self, statements):
@@ -97,7 +108,7 @@ class BigQuery(Destination):
     types = ("string", "int64", "numeric", "bool", "date", "timestamp", "json", "json")
 
     def __init__(self, port):
-        self.dbt, self.url = tool("dbt-cloud-adapters", "dbt"), f"http://127.0.0.1:{port}"
+        self.dbt, self.url = dbt_with_cloud_adapters, f"http://127.0.0.1:{port}"
         # Any other method would look for credentials on the network.
         login = {"method": "oauth-secrets", "token": "local", "api_endpoint": self.url}
         self.profile = {"type": "bigquery", "project": "studio", "job_retries": 0} | login
@@ -131,7 +142,7 @@ class Snowflake(Destination):
     def __init__(self, port):
         # The emulator can't make the temporary view that an incremental run uses by default.
         self.model_config = {"+tmp_relation_type": "transient"}
-        self.dbt = tool("dbt-cloud-adapters", "dbt")
+        self.dbt = dbt_with_cloud_adapters
         self.login = {"host": "127.0.0.1", "port": port, "protocol": "http", "database": "studio"}
         self.login |= dict.fromkeys(["account", "user", "password"], "local")
         self.profile = {"type": "snowflake"} | self.login

@@ -1,7 +1,6 @@
 """Plain dbt on Google Ads tables as Airbyte loads them."""
 
 import json
-import subprocess
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
@@ -23,7 +22,6 @@ from integration_tests.google_ads.support import (
     states,
 )
 from integration_tests.marts.raw import DATABASES, new_warehouse, store
-from integration_tests.services import command
 
 pytestmark = pytest.mark.external
 
@@ -62,15 +60,8 @@ def odd_ads():
     return [(ad | {"ad_group.id": 1, "ad_group_ad.ad.id": number}, shown) for number, (ad, shown) in enumerate(cases)]
 
 
-def dbt_build(warehouse, folder, selection, **variables):
-    options = ["--select", selection, "--indirect-selection", "cautious", "--vars", json.dumps(variables)]
-    options += ["--exclude-resource-type", "unit_test"]
-    environment = dbt_environment(warehouse, folder)
-    return subprocess.run([command("dbt"), "build", *options], env=environment, capture_output=True, text=True)
-
-
 @pytest.fixture(scope="module", params=DATABASES)
-def appended(request, tmp_path_factory):
+def appended(request, tmp_path_factory, dbt_command):
     """Marts from two syncs in Append mode, in a schema of the user's own, with no AdMob revenue."""
     folder = tmp_path_factory.mktemp("airbyte")
     warehouse = new_warehouse(request.param, request)
@@ -87,7 +78,9 @@ def appended(request, tmp_path_factory):
     tables["ad_group_ad"] += as_airbyte_rows([ad for ad, _ in odd_ads()], FIRST_READ)
     store(warehouse, tables, "airbyte", airbyte_types(request.param))
     store(warehouse, {"apps": [{"publisher_id": "account", "app_id": "a", "synced_at": FIRST_READ}]})
-    build = dbt_build(warehouse, folder, "+tag:google_ads", google_ads_raw_schema="airbyte")
+    options = ["--select", "+tag:google_ads", "--indirect-selection", "cautious"]
+    options += ["--exclude-resource-type", "unit_test", "--vars", "{google_ads_raw_schema: airbyte}"]
+    build = dbt_command("build", *options, folder=folder, environment=dbt_environment(warehouse, folder))
     assert build.returncode == 0, build.stdout
     return SimpleNamespace(warehouse=warehouse, config=config)
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import airbyte
 from airbyte.caches import DuckDBCache
@@ -13,5 +14,6 @@ source = airbyte.get_source(
     config=json.load(sys.stdin),
     streams=["apps", "daily_totals", "mediation_reports", "network_reports", "report_days"],
 )
-source.check()
+if not Path(database).exists():
+    source.check()
 source.read(cache=DuckDBCache(db_path=database, schema_name="admob_raw"))

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -43,7 +44,7 @@ def copy_with_persist_docs(folder):
 
 
 @pytest.fixture(scope="module", params=DATABASES)
-def alone(request, tmp_path_factory):
+def alone(request, tmp_path_factory, dbt_command):
     """On Postgres the whole project is built with `--empty`, and then the app report with its rows."""
     kind, folder = request.param, tmp_path_factory.mktemp("alone")
     warehouse, project = new_warehouse(kind, request), copy_with_persist_docs(folder)
@@ -58,16 +59,15 @@ def alone(request, tmp_path_factory):
     inherited = {name: value for name, value in os.environ.items() if name != "DO_NOT_TRACK" and "DBT_" not in name}
     assert "send_anonymous_usage_stats: false" in (project / "dbt_project.yml").read_text()
 
-    def build(*options):
-        arguments = [command("dbt"), "build", "--vars", "{admob_raw_schema: airbyte}", *options]
-        return subprocess.run(arguments, cwd=project, env=inherited | variables, capture_output=True, text=True)
+    build, environment = ["build", "--vars", "{admob_raw_schema: airbyte}"], inherited | variables
 
     if kind == "duckdb":
-        whole = build()
+        whole = subprocess.run([command("dbt"), *build], cwd=project, env=environment, capture_output=True, text=True)
         (folder / "admob_marts.duckdb").rename(warehouse.path)
     else:
-        whole = build("--empty", "--exclude", "tag:exhaustive")
-        filled = build("--select", "+admob__app_report", "--resource-type", "model")
+        run = partial(dbt_command, *build, folder=project, environment=environment)
+        whole = run("--empty", "--exclude", "tag:exhaustive")
+        filled = run("--select", "+admob__app_report", "--resource-type", "model")
         assert filled.returncode == 0, filled.stdout
     return SimpleNamespace(warehouse=warehouse, project=project, whole=whole)
 

@@ -12,6 +12,7 @@ import pytest
 from admob_pipeline.warehouse import Warehouse
 from admob_sandbox import Account, Sandbox
 from integration_tests.marts.raw import mart, micros_by, snapshot
+from integration_tests.pipeline.running import run_connector_here, sync
 from integration_tests.services import command, tool, transform
 
 pytestmark = pytest.mark.external
@@ -34,12 +35,11 @@ def loaded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pyairbyte")
     cache, ours = (Warehouse.parse(folder / name) for name in ("cache.duckdb", "ours.duckdb"))
     read = [tool("pyairbyte", "python"), "-P", Path(__file__).with_name("pyairbyte_read.py"), command("source-admob")]
-    sync = [command("admob"), "sync", "--config", "config.json", "--destination", str(ours), "--no-transform"]
-    with Sandbox(ACCOUNTS) as sandbox:
+    with Sandbox(ACCOUNTS) as sandbox, pytest.MonkeyPatch.context() as patch:
+        run_connector_here(patch)
         # Settled days only, so that the two loads agree whenever they run.
         end = sandbox.today() - timedelta(5)
-        config = json.dumps(sandbox.config(end_date=end.isoformat()))
-        (folder / "config.json").write_text(config)
+        config = sandbox.config(end_date=end.isoformat())
 
         shrunk, emptied, returned, old = (end - timedelta(days) for days in (2, 3, 4, 45))
         changes = [
@@ -53,8 +53,8 @@ def loaded(tmp_path_factory):
             sandbox.undo_restatements(returned)
             for day, scale, remove in restatements:
                 sandbox.restate(day, scale=scale, remove=remove)
-            run([*read, str(cache)], folder, input=config)
-            run(sync, folder)
+            run([*read, str(cache)], folder, input=json.dumps(config))
+            assert sync(config, ours, "--no-transform").returncode == 0
             assert transform(cache).failures == []
             plain_sums.append((stored(cache), reported(sandbox, end)))
             sandbox.shorten_detail(0, dimension="COUNTRY")

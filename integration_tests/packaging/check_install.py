@@ -153,6 +153,8 @@ def test_the_connector_reads_when_installed_from_the_wheel(connector_only, sandb
 def test_the_connector_reads_when_pip_installs_it_from_git(repository, sandbox, tmp_path, tmp_path_factory):
     environment = tmp_path_factory.mktemp("environment")
     run(sys.executable, "-m", "venv", environment)
+    # pip still resolves the dependencies, but it would take most of a minute to unpack them.
+    run(UV, "pip", "install", "--python", environment, "--requirement", ROOT / "requirements/connector.txt")
     run(environment / "bin/pip", "install", "--no-compile", "--constraint", LOCK, f"git+{repository.as_uri()}")
     assert_synced(read(environment, tmp_path), sandbox)
 

@@ -1,4 +1,4 @@
-"""Runs dbt for a sync in the tests' process, without the start-up that is most of a small build.
+"""Runs dbt for a test, or for a sync in the tests' process, without the start-up that is most of a small build.
 
 Each build is forked from a server that has already run dbt once (server.py), and is given what earlier builds parsed
 and compiled (build.py). A test that starts `admob` as a process gets dbt as users do.
@@ -9,12 +9,13 @@ import json
 import multiprocessing
 import multiprocessing.forkserver
 import os
+import subprocess
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from unittest import mock
 
 from fixed_clock import python_path
-from integration_tests.warm_dbt.build import CACHE_VARIABLE, build
+from integration_tests.warm_dbt.build import CACHE_VARIABLE, build, run_command
 
 ROOT = Path(__file__).parents[2]
 FORKS = multiprocessing.get_context("forkserver")
@@ -29,6 +30,21 @@ def child(cache, command, folder, environment, **_):
     _start_server(cache)
     with ExitStack() as cleanup:
         yield _Process(environment, cleanup)
+
+
+def command(cache, *arguments, folder, environment):
+    """As the `dbt` command in that folder. Its errors are in `stdout` too."""
+    _start_server(cache)
+    ours, theirs = FORKS.Pipe(duplex=False)
+    fork = FORKS.Process(
+        target=run_command, args=(arguments, folder, environment | {CACHE_VARIABLE: str(cache)}, theirs)
+    )
+    fork.start()
+    theirs.close()
+    with ours, os.fdopen(ours.fileno(), encoding="utf-8", closefd=False) as output:
+        text = output.read()
+    fork.join()
+    return subprocess.CompletedProcess(arguments, fork.exitcode, text, "")
 
 
 @functools.cache

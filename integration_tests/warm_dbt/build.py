@@ -1,4 +1,4 @@
-"""One build, in a fork, and what builds keep for each other in pytest's cache."""
+"""One run of dbt, in a fork, and what runs keep for each other in pytest's cache."""
 
 import functools
 import hashlib
@@ -19,13 +19,26 @@ TESTS_DATABASE = re.compile(rb"test_[0-9a-f]{32}")
 def build(arguments, environment, output):
     from admob_pipeline.transform.dbt_process import run
 
+    _become_a_new_process(environment, output)
+    with parsed_project(arguments):
+        run(arguments)
+
+
+def run_command(arguments, folder, environment, output):
+    from dbt.cli.main import cli
+
+    _become_a_new_process(environment, output)
+    os.chdir(folder)
+    sys.argv = ["dbt", *arguments]
+    cli()
+
+
+def _become_a_new_process(environment, output):
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
     for stream in (1, 2):
         os.dup2(output.fileno(), stream)
-    with parsed_project(arguments):
-        run(arguments)
 
 
 @contextmanager
