@@ -13,8 +13,8 @@ from integration_tests.services import transform
 
 
 @pytest.mark.full
-def test_each_source_has_all_its_days_when_airbyte_loads_them(postgres_url, dashboard_of, tmp_path):
-    postgres = Postgres(postgres_url)
+def test_each_source_has_all_its_days_when_airbyte_loads_them(postgres_url, dbt_command, dashboard_of, tmp_path):
+    postgres = Postgres(postgres_url, dbt_command)
     with Sandbox([Account(rows_per_day=10, apps=2, history_days=20)]) as sandbox:
         last_day = str(day(2))
         config = sandbox.config(start_date=str(day(10)), end_date=last_day)
