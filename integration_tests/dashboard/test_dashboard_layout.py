@@ -95,10 +95,8 @@ def test_on_a_phone_names_stay_in_view_and_tooltips_and_errors_fit(behind):
 @pytest.mark.full
 def test_paper_has_every_month_and_every_column(dashboard):
     dashboard.follow("currency=JPY")
-    assert [row["title"] for row in dashboard.rows("close")][10:] == [
-        "November 2025",
-        "All the rest",
-    ]  # It isn't final.
+    # The first month isn't final, and so stays in sight.
+    assert [row["title"] for row in dashboard.rows("close")][10:] == ["November 2025", "All the rest"]
     dashboard.on_paper()
     rows = dashboard.rows("close")
     assert len({row["title"] for row in rows} - {"All the rest"}) == len(rows) == 15

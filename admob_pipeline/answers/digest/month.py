@@ -128,9 +128,8 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
     previous = sum(_sum(earned, before) for earned in accounts.values()) if is_comparable else None
 
     is_finished = so_far == month
-    first = max(month.first, min(map(min, accounts.values())))  # History can begin within the month.
-    days = "" if Period(first, day) == month else f" {day.day}" if first == day else f" {first.day} to {day.day}"
-    text = f"{day:%B}{days}: {format_money(actual, currency_code)}"
+    history_begins = min(min(earned) for earned in accounts.values())
+    text = f"{_name_days(max(month.first, history_begins), day)}: {format_money(actual, currency_code)}"
     if missing:
         text += f", with figures missing for {spans(missing)}"
     elif previous:
@@ -152,6 +151,15 @@ def _month(currency_code: str, accounts: dict[str, Earned], day: date, doubtful:
         forecast_note=found.note,
         forecast_text=None if is_finished else _describe(found, currency_code),
     )
+
+
+def _name_days(first: date, last: date) -> str:
+    """Such as "November", "November 1" or "November 4 to 10"."""
+    if Period(first, last) == month_of(last):
+        return f"{last:%B}"
+    if first == last:
+        return f"{last:%B} {last.day}"
+    return f"{last:%B} {first.day} to {last.day}"
 
 
 def _forecast_month(accounts: Mapping[str, Earned], day: date, doubtful: set[date]) -> Forecast:
