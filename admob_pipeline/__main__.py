@@ -49,6 +49,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit("The admob command runs on Linux and macOS. On Windows, run it under WSL.")
     if arguments is None:  # The process is ours alone.
         sys.meta_path.insert(0, _WithoutPandas())
+        # NumPy's further threads gain nothing on our small matrices, and use CPU while they wait.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         atexit.register(gc.freeze)  # Or it ends with a search for garbage, which is a tenth of a short command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An app's name may not fit the log's encoding.

@@ -32,7 +32,7 @@ OLD, NEW = "0.3.0", "now"
 SLOWEST = 1.2  # Times the old release's CPU.
 SIZES = ("demo", "large", "many")
 EXPORTED_DAYS = 5
-SHORT_RUNS = 5  # Of a command that takes about a second, since one such run can be a fifth off.
+SHORT_RUNS = 5  # Of a command that only reads the warehouse, since one short run can be a fifth off.
 MCP_MESSAGES = [
     {
         "id": 1,
@@ -120,8 +120,7 @@ def time_a_days_work(time: Timer, sandbox: Sandbox) -> None:
             sandbox.restate(sandbox.today() - timedelta(days_ago), account.publisher_id, scale=1.01)
     time("sync", note="routine")
     time("status", run=measure_status, times=SHORT_RUNS)
-    time("dashboard")
-    for command in ("explain", "explain --last 7", "digest", "waterfall"):
+    for command in ("dashboard", "explain", "explain --last 7", "digest", "waterfall"):
         time(command, times=SHORT_RUNS)
     time(f"close {sandbox.today() - timedelta(7):%Y-%m}", run=measure_close, times=SHORT_RUNS)
     time.save("export.csv", export(sandbox))
