@@ -51,7 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.meta_path.insert(0, _WithoutPandas())
         # NumPy's further threads gain nothing on our small matrices, and use CPU while they wait.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        atexit.register(gc.freeze)  # Or it ends with a search for garbage, which is a tenth of a short command.
+        # Skips Python's last garbage collection, which takes a tenth of a short command's time.
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # An app's name may not fit the log's encoding.
     show_config_warnings()

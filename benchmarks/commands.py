@@ -32,7 +32,7 @@ OLD, NEW = "0.3.0", "now"
 SLOWEST = 1.2  # Times the old release's CPU.
 SIZES = ("demo", "large", "many")
 EXPORTED_DAYS = 5
-SHORT_RUNS = 5  # Of a command that only reads the warehouse, since one short run can be a fifth off.
+SHORT_RUNS = 5  # How often a short command is run, since a single run can be a fifth off.
 MCP_MESSAGES = [
     {
         "id": 1,

@@ -81,7 +81,7 @@ class KilledError(BaseException):
 
 
 class Stdout(io.BytesIO):
-    """Stops the connector dead after `kill_after` messages. Its log doesn't count, since threads write that at will."""
+    """Stops the connector dead after `kill_after` messages. Log lines don't count, since their number varies."""
 
     def __init__(self, kill_after=None):
         super().__init__()
